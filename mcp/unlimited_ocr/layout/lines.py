@@ -1,0 +1,105 @@
+"""The pieces that layout works with: lines, the rows that they form, and drawn rules."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from ..page import Block, Box, Word, around
+
+
+@dataclass(eq=False)
+class Line:
+    text: str
+    box: Box
+    pitch: float | None
+    #: The measured blocks that the line was made of.
+    parts: tuple[Block, ...]
+    #: Where the text starts on its grid, for a line that a line number was put in front of.
+    numbered_from: float | None = None
+
+    @classmethod
+    def of(cls, block: Block, box: Box) -> Line:
+        return cls(block.text, box, block.pitch, (block,))
+
+
+Row = list[Line]
+
+
+@dataclass(frozen=True)
+class Rules:
+    across: list[Box]
+    levels: list[float]
+    down: list[Box]
+
+    @classmethod
+    def of(cls, boxes: Sequence[Box]) -> Rules:
+        across = sorted((box for box in boxes if box.width > box.height), key=lambda box: box.y)
+        down = _joined(box for box in boxes if box.width <= box.height)
+        return cls(across, [box.y for box in across], down)
+
+    def between(self, top: float, bottom: float) -> list[Box]:
+        return self.across[bisect_left(self.levels, top) : bisect_right(self.levels, bottom)]
+
+    def parts(self, upper: Row, lower: Row) -> bool:
+        """Say whether a rule runs between two rows, under most of their width."""
+        a, b = extent(upper), extent(lower)
+        x0, x1 = min(a.x0, b.x0), max(a.x1, b.x1)
+        covered = sum(max(min(r.x1, x1) - max(r.x0, x0), 0) for r in self.between(a.y1 - 1, b.y0 + 1))
+        return covered > 0.9 * (x1 - x0)
+
+    def divider(self, x0: float, x1: float, y: float) -> Box | None:
+        """Return a vertical rule that passes between two points at height `y`."""
+        return next((r for r in self.down if x0 - 1 <= r.x <= x1 + 1 and r.y0 <= y <= r.y1), None)
+
+
+def _joined(pieces: Iterable[Box]) -> list[Box]:
+    """Mend vertical rules that crossings or rows of box-drawing characters have broken."""
+    rules: list[Box] = []
+    for piece in sorted(pieces, key=lambda box: box.y0):
+        for i, rule in enumerate(rules):
+            if abs(rule.x - piece.x) <= 3 and piece.y0 - rule.y1 <= 6:
+                rules[i] = around((rule, piece))
+                break
+        else:
+            rules.append(piece)
+    return rules
+
+
+def extent(lines: Iterable[Line]) -> Box:
+    return around(line.box for line in lines)
+
+
+def usual_height(lines: Iterable[Line]) -> float:
+    return max(median(line.box.height for line in lines), 1)
+
+
+def level(a: Box, b: Box) -> bool:
+    """Say whether two boxes sit on one row of text."""
+    return min(a.y1, b.y1) - max(a.y0, b.y0) >= 0.55 * min(a.height, b.height)
+
+
+def rows_of(lines: Iterable[Line]) -> list[Row]:
+    """Group lines into rows, top to bottom and each left to right."""
+    rows: list[Row] = []
+    for line in sorted(lines, key=lambda line: line.box.y):
+        if rows and _belongs(line.box, rows[-1]):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return [sorted(row, key=lambda line: line.box.x0) for row in rows]
+
+
+def _belongs(box: Box, row: Row) -> bool:
+    nearest = min((line.box for line in row), key=lambda other: abs(other.x - box.x))
+    stacked = min(box.x1, nearest.x1) - max(box.x0, nearest.x0) > 0.5 * min(box.width, nearest.width)
+    return level(box, nearest) and not stacked
+
+
+def finished(kind: str, text: str, lines: Sequence[Line]) -> Block:
+    parts = [part for line in lines for part in line.parts]
+    scores = [part.confidence for part in parts if part.confidence is not None]
+    words = tuple(Word(part.text, part.box, part.confidence) for part in parts if part.box)
+    return Block(text, around(word.box for word in words), kind, min(scores, default=None), words)

@@ -1,0 +1,97 @@
+"""Find lines with the neural detector, for photos, scans and text over pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..arrays import Array, kernel
+from .models import model_path, open_session
+from .strip import Strip, trimmed
+
+TILE_PX = 640  # the detector needs about 200 bytes a pixel, so it sees a band at a time
+OVERLAP_PX = 32
+TEXT_CHANCE = 0.3
+LINE_CHANCE = 0.5
+GROWTH = 1.5  # the model marks a line's core; this grows it back, as in the DB paper
+
+
+class Detector:
+    def __init__(self, size: str, cache: Path, max_side_px: int) -> None:
+        self._session = open_session(model_path("det", size, cache), threads=1, arena=False)
+        self._max_side_px = max_side_px
+
+    def find(self, image: Array, pool: Executor) -> list[Array]:
+        """Return each line's corners, clockwise from its top left."""
+        height, width = image.shape[:2]
+        # A long page is scaled by its width, or its text would shrink to nothing.
+        side = min(max(height, width), 1.45 * min(height, width))
+        scale = min(self._max_side_px / side, max(1, min(320 / max(height, width), 2)))
+        size = [max(round(length * scale / 32), 1) * 32 for length in (width, height)]
+        small = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+        turned = size[0] > size[1]
+        length = max(size)
+        count = max(-(-size[0] * size[1] // TILE_PX**2), 1)
+        step = max(-(-length // count // 32) * 32, 4 * OVERLAP_PX)
+
+        def band(start: int) -> Array:
+            low, high = max(start - OVERLAP_PX, 0), start + step + OVERLAP_PX
+            part = small[:, low:high] if turned else small[low:high]
+            blob = cv2.dnn.blobFromImage(part, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
+            chances = self._session.run(None, {self._session.get_inputs()[0].name: blob})[0][0, 0]
+            return np.asarray((chances.T if turned else chances)[start - low : start - low + step])
+
+        chances = np.vstack(list(pool.map(band, range(0, length, step))))
+        chances = np.ascontiguousarray(chances.T) if turned else chances
+        return [quad * [width / size[0], height / size[1]] for quad in _quads(chances)]
+
+
+def _quads(chances: Array) -> Iterator[Array]:
+    mask = cv2.dilate((chances > TEXT_CHANCE).astype(np.uint8), np.ones((2, 2), np.uint8))
+    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        centre, (a, b), angle = cv2.minAreaRect(contour)
+        x, y, w, h = cv2.boundingRect(contour)
+        window = np.s_[y : y + h, x : x + w]
+        if min(a, b) < 3 or cv2.mean(chances[window], mask[window])[0] < LINE_CHANCE:
+            continue
+        grown = 2 * GROWTH * a * b / (2 * (a + b))
+        corners = cv2.boxPoints((centre, (a + grown, b + grown), angle))
+        left, right = np.split(corners[np.argsort(corners[:, 0])], 2)
+        left, right = left[np.argsort(left[:, 1])], right[np.argsort(right[:, 1])]
+        yield np.array([left[0], right[0], right[1], left[1]])
+
+
+def slant(quads: list[Array]) -> float:
+    """Return the angle that the longer lines run at, in radians."""
+    tops = np.array([quad[1] - quad[0] for quad in quads]).reshape(-1, 2)
+    total = (tops * np.linalg.norm(tops, axis=1, keepdims=True)).sum(axis=0)
+    return float(np.arctan2(total[1], total[0]))
+
+
+def cut_out(image: Array, quad: Array) -> Strip | None:
+    """Return the line inside the corners, straightened, as ink."""
+    width, height = (max(round(float(np.linalg.norm(quad[i] - quad[0]))), 2) for i in (1, 3))
+    corners = np.array([[0, 0], [width, 0], [0, height]], np.float32)
+    matrix = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), corners)
+    crop = cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    if height > 1.8 * width:  # vertical writing, or a lone narrow character, which turning spoils
+        crop = np.ascontiguousarray(np.rot90(crop)) if height > 3 * width else crop
+    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    if grey.mean() < np.median(rim):
+        grey = 255 - grey
+    # Opening leaves the background, however unevenly it is lit.
+    side = len(grey) * 2 // 3
+    ink = cv2.subtract(grey, cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_OPEN, kernel(side, side)), (side | 1, side | 1)))
+    floor, full = np.percentile(ink, [40, 98.5])
+    ink = np.asarray(((ink - floor) * (255 / max(full - floor, 12))).clip(0, 255), np.uint8)
+    strip = trimmed(ink, None, 0, 0)
+    if strip:
+        x0, y0, x1, y1 = strip.box if grey.shape == (height, width) else (0, 0, width, height)
+        back = cv2.transform(np.array([[[x0, y0], [x1, y0], [x1, y1], [x0, y1]]], np.float32), cv2.invertAffineTransform(matrix))
+        strip.corners = back[0]
+    return strip

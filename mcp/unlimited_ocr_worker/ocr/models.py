@@ -1,0 +1,85 @@
+"""Find the PP-OCRv6 models, and keep the rewritten recogniser beside the worker's state."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import zlib
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from ..arrays import Array
+from ..errors import InputError
+
+
+def model_path(role: str, size: str, cache: Path) -> Path:
+    """Return the `det` or `rec` model. RapidOCR is located, not imported: that takes 0.4 s."""
+    name = f"PP-OCRv6_{role}_{size}.onnx"
+    for path in (_rapidocr_folder() / "models" / name, cache / name):
+        if path.exists():
+            return path
+    raise InputError(f"the {size} model is not downloaded. Run the setup command to fetch it.")
+
+
+def download(size: str, cache: Path) -> None:
+    """Fetch the models that RapidOCR's wheel lacks, from the address and checksum it lists."""
+    for role in ("det", "rec"):
+        name = f"PP-OCRv6_{role}_{size}.onnx"
+        if (_rapidocr_folder() / "models" / name).exists():
+            continue
+        import yaml
+        from rapidocr.utils.download_file import DownloadFile, DownloadFileInput
+        from rapidocr.utils.log import logger
+
+        listing = yaml.safe_load((_rapidocr_folder() / "default_models.yaml").read_bytes())
+        entry = listing["onnxruntime"]["PP-OCRv6"][role][f"multi_PP-OCRv6_{role}_{size}"]
+        if not (cache / name).exists():
+            partial = cache / f"{name}.part"
+            url, digest = entry["model_dir"], entry["SHA256"]
+            DownloadFile.run(DownloadFileInput(url, partial, logger, digest))
+            if not DownloadFile.check_file_sha256(partial, digest):
+                raise InputError(f"{url} does not match its checksum. Run setup again.")
+            partial.replace(cache / name)
+
+
+def recogniser_parts(size: str, cache: Path) -> dict[str, Array]:
+    source = model_path("rec", size, cache)
+    recipe = zlib.crc32(Path(__file__).with_name("graph.py").read_bytes())
+    stored = cache / f"{size}-{source.stat().st_size}-{onnxruntime.__version__}-{recipe:x}.npz"
+    if stored.exists():
+        with np.load(stored) as archive:
+            return dict(archive)
+    from .graph import rewrite
+
+    parts = rewrite(source)
+    cache.mkdir(parents=True, exist_ok=True)
+    partial = stored.with_suffix(f".{os.getpid()}.part")
+    try:
+        with partial.open("wb") as file:
+            np.savez(file, allow_pickle=False, **parts)
+        partial.replace(stored)
+    finally:
+        partial.unlink(missing_ok=True)
+    for outdated in set(cache.glob(f"{size}-*.npz")) - {stored}:
+        outdated.unlink(missing_ok=True)
+    return parts
+
+
+def open_session(model: Path | bytes, threads: int, arena: bool) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # every input has a new shape
+    options.enable_cpu_mem_arena = arena
+    options.log_severity_level = 3
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _rapidocr_folder() -> Path:
+    spec = importlib.util.find_spec("rapidocr")
+    if not spec or not spec.origin:
+        raise ModuleNotFoundError("No module named 'rapidocr'")
+    return Path(spec.origin).parent
