@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -32,10 +32,19 @@ class Box(NamedTuple):
     def holds(self, x: float, y: float) -> bool:
         return self.x0 <= x <= self.x1 and self.y0 <= y <= self.y1
 
-    def moved(self, x: float, y: float, scale: float = 1) -> Box:
-        """Scale about the origin, then shift."""
-        x0, y0, x1, y1 = (value * scale for value in self)
-        return Box(x0 + x, y0 + y, x1 + x, y1 + y)
+    def moved(self, x: float, y: float) -> Box:
+        return Box(self.x0 + x, self.y0 + y, self.x1 + x, self.y1 + y)
+
+    def turned_back(self, turns: int, size: tuple[int, int]) -> Box:
+        """Undo quarter turns anticlockwise that left the image with this `size`."""
+        box, (width, height) = self, size
+        for _ in range(turns):
+            box, width, height = (
+                Box(height - box.y1, box.x0, height - box.y0, box.x1),
+                height,
+                width,
+            )
+        return box
 
     def as_region(self) -> list[int]:
         """Return [x, y, width, height], the form that users see and pass back."""
@@ -65,16 +74,20 @@ class Block:
     words: tuple[Word, ...] = ()
     #: The width of a character, if the text is monospace.
     pitch: float | None = None
-    #: On a skewed page, the box that the line has once the page is straight.
+    #: On a skewed or turned page, the box that the line has once the page is straight.
     level: Box | None = None
+    #: For a line that is set as a heading, its rank from 1.
+    heading: int = 0
+    #: The lines that layout made this block of, in reading order.
+    parts: tuple[Block, ...] = ()
 
-    def moved(self, x: float, y: float, scale: float = 1) -> Block:
+    def placed(self, place: Callable[[Box], Box]) -> Block:
+        """Move the boxes that users see. Layout goes on using the ones that were measured."""
         return replace(
             self,
-            box=self.box and self.box.moved(x, y, scale),
-            words=tuple(w._replace(box=w.box.moved(x, y, scale)) for w in self.words),
-            level=self.level and self.level.moved(x, y, scale),
-            pitch=self.pitch and self.pitch * scale,
+            box=self.box and place(self.box),
+            words=tuple(word._replace(box=place(word.box)) for word in self.words),
+            level=self.level or self.box,
         )
 
 
@@ -82,10 +95,16 @@ class Block:
 class Page:
     blocks: tuple[Block, ...] = ()
     size: tuple[int, int] | None = None
-    #: Borders, table rules and the edges of panels, each as a thin box.
+    #: Borders, table rules and the edges of panels, each as a thin box. Only layout uses them.
     rules: tuple[Box, ...] = ()
     #: Places that look like text and could not be read.
     unread: tuple[Box, ...] = ()
+    #: How many places may hold writing, read or not. Only the CPU backend counts them.
+    regions: int | None = None
+    #: Whether the text is a model's answer to a prompt, and not a transcription.
+    answers: bool = False
+    #: The quarter turns anticlockwise that make the text upright.
+    turns: int = 0
     #: What the header must say.
     notes: tuple[str, ...] = ()
     #: The backend's own reply, if it has one besides the blocks.
@@ -95,13 +114,18 @@ class Page:
     def noting(self, *notes: str) -> Page:
         return replace(self, notes=self.notes + notes)
 
-    def moved(self, x: float, y: float, scale: float = 1) -> Page:
-        return replace(
-            self,
-            blocks=tuple(block.moved(x, y, scale) for block in self.blocks),
-            rules=tuple(box.moved(x, y, scale) for box in self.rules),
-            unread=tuple(box.moved(x, y, scale) for box in self.unread),
-        )
+    def restored(self, corner: Sequence[int], whole: Sequence[int]) -> Page:
+        """Put a region that was read upright back where, and how, it lies in the whole image."""
+        page = replace(self, size=(whole[0], whole[1]))
+        if not self.turns and not any(corner):
+            return page
+        size = self.size or (0, 0)
+
+        def place(box: Box) -> Box:
+            return box.turned_back(self.turns, size).moved(corner[0], corner[1])
+
+        blocks = tuple(block.placed(place) for block in self.blocks)
+        return replace(page, blocks=blocks, unread=tuple(map(place, self.unread)))
 
 
 def page_from_wire(result: dict[str, Any]) -> Page:
@@ -115,7 +139,7 @@ def page_from_wire(result: dict[str, Any]) -> Page:
         (size[0], size[1]) if size else None,
         tuple(Box(*box) for box in result.get("rules", ())),
         tuple(Box(*box) for box in result.get("unread", ())),
-        tuple(result.get("notes", ())),
+        turns=result.get("turns", 0),
     )
 
 
@@ -133,4 +157,5 @@ def _block_from_wire(block: dict[str, Any]) -> Block:
         words,
         block.get("pitch"),
         Box(*block["level"]) if "level" in block else None,
+        block.get("heading", 0),
     )

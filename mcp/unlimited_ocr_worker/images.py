@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import cv2
@@ -11,35 +13,59 @@ from PIL import Image, ImageOps
 
 from .arrays import Array
 from .errors import InputError
+from .regions import clipped
 
 MAX_PIXELS = 120_000_000  # a 108-megapixel photo, or a page 2,000 px wide and 60,000 px tall
 FORMATS = ["PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "ICO", "JPEG2000"]
+ORIENTATION_TAG = 274
 Image.MAX_IMAGE_PIXELS = None  # checked here, with a message
 
 
 @dataclass
 class Picture:
     pixels: Array
-    #: How many pages the file has. Only a TIFF has several: an animation is read at its start.
-    pages: int
+    #: The width and height of the whole image, of which `pixels` may be a part.
+    size: tuple[int, int]
+    #: Whether any engine that decodes the file would get these very pixels.
+    plain: bool = False
+
+    def cropped(self, region: list[int] | None) -> Picture:
+        if region is None:
+            return self
+        x0, y0, x1, y1 = clipped(region, self.size)
+        return Picture(np.ascontiguousarray(self.pixels[y0:y1, x0:x1]), self.size)
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:
+        reason = "unknown format" if isinstance(error, Image.UnidentifiedImageError) else error
+        raise InputError(
+            f"the image is damaged or cut short ({reason}). Save or send it again."
+        ) from error
+
+
+def count_pages(data: bytes) -> int:
+    with _decoding():
+        return getattr(_open(data), "n_frames", 1)
 
 
 def decode(data: bytes, page: int = 0) -> Picture:
-    try:
+    with _decoding():
         image = _open(data)
-        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         if page:
             image.seek(page)
         if image.width * image.height > MAX_PIXELS:
             raise InputError(
-                f"it has {image.width} x {image.height} pixels; the limit is "
+                f"it has {image.width}x{image.height} pixels; the limit is "
                 f"{MAX_PIXELS // 10**6} million. Split it or scale it down."
             )
+        plain = image.format in ("PNG", "JPEG") and image.mode in ("RGB", "L")
+        plain &= not image.has_transparency_data and image.getexif().get(ORIENTATION_TAG, 1) == 1
         ImageOps.exif_transpose(image, in_place=True)
-        return Picture(_opaque(image), pages)
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
-        reason = "unknown format" if isinstance(error, Image.UnidentifiedImageError) else error
-        raise InputError(f"the image is damaged or cut short ({reason}). Save or send it again.") from error
+        return Picture(_opaque(image), image.size, plain)
 
 
 def _open(data: bytes) -> Image.Image:
@@ -53,7 +79,9 @@ def _open(data: bytes) -> Image.Image:
 
 def _opaque(image: Image.Image) -> Array:
     if image.mode.startswith(("I", "F")):  # Pillow would clip these to 255, not scale them
-        grey = cv2.normalize(np.asarray(image, np.float32), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+        grey = cv2.normalize(
+            np.asarray(image, np.float32), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U
+        )
         return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
     if image.has_transparency_data:
         image = image if image.mode == "RGBA" else image.convert("RGBA")
@@ -67,28 +95,14 @@ def _opaque(image: Image.Image) -> Array:
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def crop(pixels: Array, region: list[int] | None) -> tuple[Array, int, int]:
-    """Return the part of the image inside [x, y, width, height], and its corner."""
-    if region is None:
-        return pixels, 0, 0
-    x, y, width, height = region
-    part = pixels[y : y + height, x : x + width]
-    if not part.size:
-        size = f"{pixels.shape[1]} x {pixels.shape[0]}"
-        raise InputError(f"the region lies outside the image, which is {size}. Pass one inside it.")
-    return np.ascontiguousarray(part), x, y
-
-
-def encode_png(pixels: Array) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
-
-
 def is_shrunk_copy(small: Array, large: Array) -> bool:
     """Say whether `small` shows the same as `large`, apart from scaling and compression."""
     height, width = small.shape[:2]
     if abs(large.shape[0] * width - large.shape[1] * height) > 1.5 * max(large.shape[:2]):
         return False
     scaled = cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
-    a, b = (cv2.GaussianBlur(cv2.cvtColor(p, cv2.COLOR_RGB2GRAY), (0, 0), 1.2) for p in (small, scaled))
+    a, b = (
+        cv2.GaussianBlur(cv2.cvtColor(p, cv2.COLOR_RGB2GRAY), (0, 0), 1.2) for p in (small, scaled)
+    )
     # The largest difference, not the mean: one changed digit must count as a changed file.
     return int(cv2.absdiff(a, b).max()) < 24

@@ -10,7 +10,11 @@ from .order import arrange
 
 def lay_out(page: Page) -> list[Block]:
     """Return finished blocks, in reading order."""
-    lines = [Line.of(b, b.level or b.box) for b in page.blocks if b.kind == "line" and b.box and b.text.strip()]
+    lines = [
+        Line.of(b, b.level or b.box)
+        for b in page.blocks
+        if b.kind == "line" and b.box and b.text.strip()
+    ]
     finished = [block for block in page.blocks if block.kind != "line"]
     if not lines:
         return finished

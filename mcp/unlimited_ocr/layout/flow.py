@@ -11,6 +11,7 @@ from .. import markdown
 from ..page import Block
 from .lines import Row, Rules, extent, finished, usual_height
 
+MAX_HEADING_ROWS = 3
 MAX_BLANK_LINES = 6  # a longer gap in a fence is empty screen, not blank lines
 
 
@@ -49,7 +50,11 @@ def _pitches(rows: list[Row]) -> list[float | None]:
 
 
 def _code(rows: list[Row], pitch: float, rules: Rules) -> Block:
-    starts = {line: line.box.x0 if line.numbered_from is None else line.numbered_from for row in rows for line in row}
+    starts = {
+        line: line.box.x0 if line.numbered_from is None else line.numbered_from
+        for row in rows
+        for line in row
+    }
     margin = min(x for line, x in starts.items() if line.pitch)
     margin -= pitch * round((margin - min(starts.values())) / pitch)
     levels = [median(line.box.y for line in row) for row in rows]
@@ -87,16 +92,19 @@ def _paragraphs(rows: list[Row], rules: Rules) -> Iterator[Block]:
     steps = [b.y - a.y for a, b in zip(boxes, boxes[1:])]
     height = usual_height(line for row in rows for line in row)
     leading = min(sorted(steps)[len(steps) // 4], 1.9 * height) if steps else height
+    ranks = [min(part.heading for line in row for part in line.parts) for row in rows]
     starts = [0] + [
         i + 1
         for i, step in enumerate(steps)
-        if step > 1.3 * leading or rules.parts(rows[i], rows[i + 1])
+        if step > 1.3 * leading or rules.parts(rows[i], rows[i + 1]) or ranks[i] != ranks[i + 1]
     ]
     for start, end in zip(starts, [*starts[1:], len(rows)]):
-        text = "\n".join(map(_row_text, rows[start:end]))
+        kind, text = "text", "\n".join(map(_row_text, rows[start:end]))
         if any(line.lstrip().startswith(("```", "~~~")) for line in text.splitlines()):
-            text = markdown.fence(text)
-        yield finished("text", text, [line for row in rows[start:end] for line in row])
+            kind, text = "code", markdown.fence(text)
+        elif ranks[start] and end - start <= MAX_HEADING_ROWS:
+            kind, text = "title", f"{'#' * ranks[start]} {' '.join(text.split())}"
+        yield finished(kind, text, [line for row in rows[start:end] for line in row])
 
 
 def _row_text(row: Row) -> str:

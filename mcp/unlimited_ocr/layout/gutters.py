@@ -30,12 +30,22 @@ def attach_gutters(lines: list[Line]) -> list[Line]:
         for number, line in zip(numbers, beside):
             # Beside a blank line, the next text to the right belongs to another pane.
             if line is None or line in taken or line.box.x0 - margin > 48 * pitch:
-                line = Line("", Box(margin, number.box.y0, margin + pitch, number.box.y1), pitch, ())
+                line = Line(
+                    "", Box(margin, number.box.y0, margin + pitch, number.box.y1), pitch, ()
+                )
             taken.update((number, line))
             box = line.box._replace(x0=number.box.x0)
             indent = " " * max(round((line.box.x0 - margin) / pitch), 0)
             text = f"{number.text:>{len(numbers[-1].text)}} {indent}{line.text}".rstrip()
-            added.append(Line(text, box, pitch, number.parts + line.parts, margin - (len(numbers[-1].text) + 1) * pitch))
+            added.append(
+                Line(
+                    text,
+                    box,
+                    pitch,
+                    number.parts + line.parts,
+                    margin - (len(numbers[-1].text) + 1) * pitch,
+                )
+            )
     return [line for line in lines if line not in taken] + added
 
 
@@ -57,11 +67,14 @@ def _gutters(lines: list[Line]) -> list[list[Line]]:
         column
         for column in columns
         if len(column) >= MIN_NUMBERS
-        and sum(int(b.text) - int(a.text) == 1 for a, b in zip(column, column[1:])) >= 0.6 * (len(column) - 1)
+        and sum(int(b.text) - int(a.text) == 1 for a, b in zip(column, column[1:]))
+        >= 0.6 * (len(column) - 1)
     ]
 
 
 def _right_of(number: Line, code: list[Line], levels: list[float]) -> Line | None:
     box = number.box
     row = code[bisect_left(levels, box.y0) : bisect_left(levels, box.y1)]
-    return min((line for line in row if line.box.x0 >= box.x1), key=lambda line: line.box.x0, default=None)
+    return min(
+        (line for line in row if line.box.x0 >= box.x1), key=lambda line: line.box.x0, default=None
+    )

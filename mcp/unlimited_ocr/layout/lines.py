@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from ..page import Block, Box, Word, around
+from ..page import Block, Box, around
 
 
 @dataclass(eq=False)
@@ -47,7 +47,9 @@ class Rules:
         """Say whether a rule runs between two rows, under most of their width."""
         a, b = extent(upper), extent(lower)
         x0, x1 = min(a.x0, b.x0), max(a.x1, b.x1)
-        covered = sum(max(min(r.x1, x1) - max(r.x0, x0), 0) for r in self.between(a.y1 - 1, b.y0 + 1))
+        covered = sum(
+            max(min(r.x1, x1) - max(r.x0, x0), 0) for r in self.between(a.y1 - 1, b.y0 + 1)
+        )
         return covered > 0.9 * (x1 - x0)
 
     def divider(self, x0: float, x1: float, y: float) -> Box | None:
@@ -94,12 +96,14 @@ def rows_of(lines: Iterable[Line]) -> list[Row]:
 
 def _belongs(box: Box, row: Row) -> bool:
     nearest = min((line.box for line in row), key=lambda other: abs(other.x - box.x))
-    stacked = min(box.x1, nearest.x1) - max(box.x0, nearest.x0) > 0.5 * min(box.width, nearest.width)
+    stacked = min(box.x1, nearest.x1) - max(box.x0, nearest.x0) > 0.5 * min(
+        box.width, nearest.width
+    )
     return level(box, nearest) and not stacked
 
 
 def finished(kind: str, text: str, lines: Sequence[Line]) -> Block:
     parts = [part for line in lines for part in line.parts]
     scores = [part.confidence for part in parts if part.confidence is not None]
-    words = tuple(Word(part.text, part.box, part.confidence) for part in parts if part.box)
-    return Block(text, around(word.box for word in words), kind, min(scores, default=None), words)
+    box = around(part.box for part in parts if part.box)
+    return Block(text, box, kind, min(scores, default=None), parts=tuple(parts))

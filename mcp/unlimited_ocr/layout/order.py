@@ -48,7 +48,9 @@ def _cut(lines: list[Line], rules: Rules) -> list[list[Line] | Block]:
     used: set[int] = set()
     for channel in sorted(channels, key=lambda c: -_weight(c, bands)):
         span = range(channel.start, channel.end)
-        if used.isdisjoint(span) and (parts := _divide(bands[span.start : span.stop], channel, rules)):
+        if used.isdisjoint(span) and (
+            parts := _divide(bands[span.start : span.stop], channel, rules)
+        ):
             found[span.start] = span.stop, parts
             used.update(span)
     if not found:
@@ -92,7 +94,9 @@ def _drawn_channels(bands: list[Row], rules: Rules, height: float) -> list[_Chan
             continue
         beside = [i for i, box in enumerate(boxes) if box.y1 > rule.y0 and box.y0 < rule.y1]
         lines = _flat([bands[i] for i in beside])
-        if lines and not any(line.box.x0 < rule.x0 - 2 and line.box.x1 > rule.x1 + 2 for line in lines):
+        if lines and not any(
+            line.box.x0 < rule.x0 - 2 and line.box.x1 > rule.x1 + 2 for line in lines
+        ):
             channels.append(_Channel(rule.x, rule.x, beside[0], beside[-1] + 1, rule))
     return channels
 
@@ -129,7 +133,9 @@ def _gaps(band: Row) -> list[tuple[float, float]]:
 def _extend(channel: _Channel, band: Row, least: float) -> bool:
     box = extent(band)
     openings = [(float("-inf"), box.x0), *_gaps(band), (box.x1, float("inf"))]
-    x0, x1 = max(((max(a, channel.x0), min(b, channel.x1)) for a, b in openings), key=lambda g: g[1] - g[0])
+    x0, x1 = max(
+        ((max(a, channel.x0), min(b, channel.x1)) for a, b in openings), key=lambda g: g[1] - g[0]
+    )
     if x1 - x0 < least:
         return False
     channel.x0, channel.x1 = x0, x1
@@ -148,7 +154,9 @@ def _trimmed(channel: _Channel, bands: list[Row], rules: Rules, height: float) -
     edges = [channel.start, *sorted(breaks), channel.end]
     pieces = []
     for start, end in zip(edges, edges[1:]):
-        paired = [i for i in range(start, end) if boxes[i].x0 < channel.x0 and boxes[i].x1 > channel.x1]
+        paired = [
+            i for i in range(start, end) if boxes[i].x0 < channel.x0 and boxes[i].x1 > channel.x1
+        ]
         if paired:
             first, last = paired[0], paired[-1]
             if not _is_tabular(_flat(bands[first : last + 1]), channel.x0, rules):
@@ -160,9 +168,13 @@ def _trimmed(channel: _Channel, bands: list[Row], rules: Rules, height: float) -
     return pieces
 
 
-def _is_bar(bands: list[Row], boxes: dict[int, Box], index: int, channel: _Channel, height: float) -> bool:
+def _is_bar(
+    bands: list[Row], boxes: dict[int, Box], index: int, channel: _Channel, height: float
+) -> bool:
     """Say whether the rule above band `index` borders a tool bar, not a table's header or total."""
-    right = [[line.box for line in bands[i] if line.box.x0 >= channel.x1][:1] for i in (index - 1, index)]
+    right = [
+        [line.box for line in bands[i] if line.box.x0 >= channel.x1][:1] for i in (index - 1, index)
+    ]
     if not all(right):
         return True
     (a,), (b,) = right
@@ -189,9 +201,15 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
     a, b = extent(left), extent(right)
     abreast = min(a.y1, b.y1) - max(a.y0, b.y0) > 0
     height = usual_height(lines)
-    if channel.rule and channel.rule.height > 6 * height and not _is_indent_guide(channel.rule, left, right):
+    if (
+        channel.rule
+        and channel.rule.height > 6 * height
+        and not _is_indent_guide(channel.rule, left, right)
+    ):
         return [left, right]
-    return [left, right] if abreast and counts[0] >= 2 and not _take_turns(bands, channel.x0) else None
+    return (
+        [left, right] if abreast and counts[0] >= 2 and not _take_turns(bands, channel.x0) else None
+    )
 
 
 def _is_indent_guide(rule: Box, left: list[Line], right: list[Line]) -> bool:
@@ -215,7 +233,9 @@ def _share_a_grid(left: list[Line], right: list[Line]) -> bool:
     a, b = max(sides[0], key=lambda line: line.box.x0), min(sides[1], key=lambda line: line.box.x0)
     pitch = b.pitch or 1
     cells = (b.box.x0 - a.box.x1) / pitch
-    return abs((a.pitch or 0) / pitch - 1) < 0.01 and abs(cells - round(cells)) * pitch <= max(1.1, 0.1 * pitch)
+    return abs((a.pitch or 0) / pitch - 1) < 0.01 and abs(cells - round(cells)) * pitch <= max(
+        1.1, 0.1 * pitch
+    )
 
 
 def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:
@@ -233,7 +253,7 @@ def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:
     fewer, more = sorted((len(rows_of(left)), len(rows_of(right))))
     height = usual_height(lines)
     exact = sum(abs(row[0].box.y - row[-1].box.y) < 0.25 * height for row in paired)
-    if exact < 0.85 * fewer or len(paired) < 0.5 * more and max(map(len, rows)) < 3:
+    if exact < 0.85 * fewer or (len(paired) < 0.5 * more and max(map(len, rows)) < 3):
         return False
     if _is_running_text(left) and _is_running_text(right):
         return False
@@ -252,4 +272,6 @@ def _is_prose(lines: list[Line]) -> bool:
         return False
     width = extent(lines).width
     full = [line for line in lines if line.box.width > 0.75 * width and line.text.count(" ") >= 3]
-    return len(full) >= 0.6 * len(lines) and sum(line.text[0].islower() for line in lines) >= 0.4 * len(lines)
+    return len(full) >= 0.6 * len(lines) and sum(
+        line.text[0].islower() for line in lines
+    ) >= 0.4 * len(lines)

@@ -18,7 +18,10 @@ def write_table(rows: list[Row], rules: Rules) -> Block | None:
         for line in row:
             box = line.box
             overlaps = [min(box.x1, x1) - max(box.x0, x0) for x0, x1 in columns]
-            index = next((i for i, overlap in enumerate(overlaps) if overlap > 0), overlaps.index(max(overlaps)))
+            index = next(
+                (i for i, overlap in enumerate(overlaps) if overlap > 0),
+                overlaps.index(max(overlaps)),
+            )
             cells[-1][index] = join_wrapped(cells[-1][index], line.text)
     if len(columns) < 2 or len(cells) < 2:
         return None
@@ -50,11 +53,18 @@ def _are_one(a: tuple[float, float], b: tuple[float, float], rows: list[Row], ru
     y = extent(rows[len(rows) // 2]).y
     if rules.divider(a[1], b[0], y):
         return False
-    left, right = ({i for i, row in enumerate(rows) if any(x0 <= line.box.x <= x1 for line in row)} for x0, x1 in (a, b))
+    left, right = (
+        {i for i, row in enumerate(rows) if any(x0 <= line.box.x <= x1 for line in row)}
+        for x0, x1 in (a, b)
+    )
     if left.isdisjoint(right) and {0} in (left, right):
         return True
     box = extent(line for row in rows for line in row)
-    ruled = [r for r in rules.down if box.x0 < r.x < box.x1 and r.y0 <= y <= r.y1 and r.height > 0.7 * box.height]
+    ruled = [
+        r
+        for r in rules.down
+        if box.x0 < r.x < box.x1 and r.y0 <= y <= r.y1 and r.height > 0.7 * box.height
+    ]
     return len(ruled) >= 2
 
 
@@ -69,6 +79,9 @@ def _continuations(rows: list[Row], rules: Rules) -> list[bool]:
     usual = full[len(full) // 2] if full else 0
     by_rules = sum(ruled) >= max(2, 0.4 * len(pairs))
     return [False] + [
-        not parted and len(row) < widest and step < 2.2 * height and (by_rules or step < 0.8 * usual)
+        not parted
+        and len(row) < widest
+        and step < 2.2 * height
+        and (by_rules or step < 0.8 * usual)
         for parted, step, (_, row) in zip(ruled, steps, pairs)
     ]

@@ -6,8 +6,6 @@ is found by comparing slightly blurred pictures, centred on their ink.
 
 from __future__ import annotations
 
-import os
-
 import cv2
 import numpy as np
 
@@ -16,9 +14,8 @@ from .strip import Strip
 
 ROWS, COLUMNS = 18, 14
 ROWS_ABOVE = 13
-#: The most that two pictures may differ at any point, as a share of full ink. Between an `l`
-#: and a `1`, or a `c` and an `e`, of the smallest legible text, some point differs by twice this.
-ALIKE = float(os.environ.get("ALIKE",0.14))
+#: The most that two pictures of one glyph may differ at any point, as a share of full ink.
+ALIKE = 0.12
 MAX_PICTURES = 4096
 _WEIGHTS = np.random.default_rng(0).integers(1, 2**62, (2, 4096))
 
@@ -38,7 +35,10 @@ class Bitmaps:
         new = {key: i for i, key in enumerate(hashes) if key not in self._numbers}
         self._numbers.update((key, key) for key in new)
         step = self._step
-        if strip.ascent < (ROWS_ABOVE - 0.5) * step and strip.height - strip.ascent < (ROWS - ROWS_ABOVE) * step:
+        if (
+            strip.ascent < (ROWS_ABOVE - 0.5) * step
+            and strip.height - strip.ascent < (ROWS - ROWS_ABOVE) * step
+        ):
             widths = (strip.pieces[:, 1] - strip.pieces[:, 0]).tolist()
             if small := {key: i for key, i in new.items() if widths[i] <= (COLUMNS - 2) * step}:
                 self._match(list(small), self._picture(strip, strip.pieces[list(small.values())]))
@@ -49,16 +49,29 @@ class Bitmaps:
         step, count = self._step, len(pieces)
         slot = int(COLUMNS * step) + 6
         columns = pieces[:, :1] - 3 + np.arange(slot)
-        own = (columns >= np.maximum(pieces[:, :1] - 1, 0)) & (columns < np.minimum(pieces[:, 1:] + 1, strip.width))
+        own = (columns >= np.maximum(pieces[:, :1] - 1, 0)) & (
+            columns < np.minimum(pieces[:, 1:] + 1, strip.width)
+        )
         sheet = (strip.ink[:, columns.clip(0, strip.width - 1)] * own).astype(np.float32)
         mass = sheet.sum(axis=0)
         centres = mass @ np.arange(slot) / mass.sum(axis=1)
         offsets = centres[:, None] + (np.arange(COLUMNS) - COLUMNS / 2 + 0.5) * step
-        xs = (offsets.clip(0, slot - 1) + slot * np.arange(count)[:, None]).astype(np.float32).ravel()
+        xs = (
+            (offsets.clip(0, slot - 1) + slot * np.arange(count)[:, None])
+            .astype(np.float32)
+            .ravel()
+        )
         ys = (strip.ascent + 1.5 + (np.arange(ROWS) - ROWS_ABOVE + 0.5) * step).astype(np.float32)
-        padded = cv2.copyMakeBorder(sheet.reshape(strip.height, -1), 2, 2, 0, 0, cv2.BORDER_CONSTANT, value=[0])
+        padded = cv2.copyMakeBorder(
+            sheet.reshape(strip.height, -1), 2, 2, 0, 0, cv2.BORDER_CONSTANT, value=[0]
+        )
         blurred = cv2.GaussianBlur(padded, (0, 0), max(0.5 * step, 0.8), sigmaY=0.45 * step)
-        sampled = cv2.remap(blurred, np.tile(xs, (ROWS, 1)), np.repeat(ys, len(xs)).reshape(ROWS, -1), cv2.INTER_LINEAR)
+        sampled = cv2.remap(
+            blurred,
+            np.tile(xs, (ROWS, 1)),
+            np.repeat(ys, len(xs)).reshape(ROWS, -1),
+            cv2.INTER_LINEAR,
+        )
         pictures = sampled.reshape(ROWS, count, COLUMNS).transpose(1, 0, 2).reshape(count, -1)
         return np.asarray(pictures / (pictures.max(axis=1, keepdims=True) + 1))
 

@@ -65,11 +65,22 @@ def settle(grid: Grid, recogniser: Recogniser, pool: Executor) -> None:
         apart.append(steps[:-1] & steps[1:])
         read = [strip.glyphs[i] if i >= 0 else UNREAD for i in source.tolist()]
         in_context = len(columns) > 3 and strip.height > 0.6 * grid.ascent
-        weights = [1 if in_context or len(read) > 1 and glyph.char in "234567890" else OUT_OF_CONTEXT for glyph in read]
-        odds.append(np.array([w * glyph.odds for w, glyph in zip(weights, read)]).reshape(-1, len(ASCII)))
+        weights = [
+            1 if in_context or (len(read) > 1 and glyph.char in "234567890") else OUT_OF_CONTEXT
+            for glyph in read
+        ]
+        odds.append(
+            np.array([w * glyph.odds for w, glyph in zip(weights, read)]).reshape(-1, len(ASCII))
+        )
         chars += [glyph.char for glyph in read]
         confidences += [glyph.confidence for glyph in read]
-    glyphs = _Glyphs(np.concatenate(pictures), chars, np.array(confidences), np.concatenate(odds), np.concatenate(apart))
+    glyphs = _Glyphs(
+        np.concatenate(pictures),
+        chars,
+        np.array(confidences),
+        np.concatenate(odds),
+        np.concatenate(apart),
+    )
     if chars:
         glyphs.vote(recogniser, pool)
         glyphs.tell_zeros()
@@ -157,19 +168,25 @@ class _Glyphs:
         odds = self.odds.copy()
         for small, capital in ((ASCII.find(c), ASCII.find(c.upper())) for c in SAME_SHAPE):
             decided = allowed[:, small] != allowed[:, capital]
-            odds[decided, small] = odds[decided, capital] = odds[decided, small] + odds[decided, capital]
+            odds[decided, small] = odds[decided, capital] = (
+                odds[decided, small] + odds[decided, capital]
+            )
         odds *= allowed
         trusted = (own >= 0) & (odds[np.arange(len(own)), own] > 0.98)
         asked = np.flatnonzero(native & ~trusted | np.isin(self.chars, list(LOOKALIKES)))
         vectors = self._vectors()
-        voters = np.unique(np.concatenate([asked, np.arange(0, len(own), len(own) // MAX_VOTERS + 1)]))
+        voters = np.unique(
+            np.concatenate([asked, np.arange(0, len(own), len(own) // MAX_VOTERS + 1)])
+        )
         voters = voters[:: len(voters) // (2 * MAX_VOTERS) + 1]
         letters = [i for i in np.flatnonzero(trusted).tolist() if self.chars[i] in "adeghknpqt"]
         tally = np.zeros((len(asked), len(ASCII)), np.float32)
         for start in range(0, len(asked), 500):
             chunk = asked[start : start + 500]
             twins = (vectors[chunk] @ vectors[voters].T > TWIN).astype(np.float32)
-            tally[start : start + 500] = (twins @ odds[voters] + odds[chunk]) / (twins.sum(axis=1, keepdims=True) + 1)
+            tally[start : start + 500] = (twins @ odds[voters] + odds[chunk]) / (
+                twins.sum(axis=1, keepdims=True) + 1
+            )
         tally *= allowed[asked]
         curly = np.isin(self.chars, list("“”‘’"))[asked] & (tally.max(axis=1) < 0.3)
         asked, tally = asked[~curly], tally[~curly]
@@ -193,7 +210,12 @@ class _Glyphs:
     def _vectors(self) -> Array:
         """Describe each glyph so that its place within a pixel hardly matters."""
         count = len(self.pictures)
-        flat = cv2.GaussianBlur(self.pictures.reshape(-1, CELL_PX).astype(np.float32), (0, 0), 0.7, borderType=cv2.BORDER_CONSTANT)
+        flat = cv2.GaussianBlur(
+            self.pictures.reshape(-1, CELL_PX).astype(np.float32),
+            (0, 0),
+            0.7,
+            borderType=cv2.BORDER_CONSTANT,
+        )
         vectors = flat.reshape(count, -1)
         return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6))
 
@@ -218,12 +240,22 @@ class _Glyphs:
         # An upright line with no serif, hook or break is a bar: monospace letters all have one.
         unbroken = inked.sum(axis=1) >= (top - bottom) * ASCENT_PX - 0.5
         body = (pictures[:, 8:14] > 0.45 * peaks.max(axis=1)[:, None, None]).sum(axis=2).min(axis=1)
-        bar = (top - bottom > np.where(self.apart, 0.9, 1.15)) & unbroken & (spread <= np.minimum(body + 1, 4))
+        bar = (
+            (top - bottom > np.where(self.apart, 0.9, 1.15))
+            & unbroken
+            & (spread <= np.minimum(body + 1, 4))
+        )
         allowed[bar & np.isin(self.chars, ["", *"lI1"])] = _among("|")
         # These letters differ from their capitals in size alone.
-        small, tall = ((top - bottom)[np.isin(self.chars, list(letters))] for letters in ("aemnr", "ABDEFGHLNRT23456789"))
+        small, tall = (
+            (top - bottom)[np.isin(self.chars, list(letters))]
+            for letters in ("aemnr", "ABDEFGHLNRT23456789")
+        )
         if len(small) and len(tall):
-            middle, margin = (np.median(tall) + np.median(small)) / 2, (np.median(tall) - np.median(small)) / 5
+            middle, margin = (
+                (np.median(tall) + np.median(small)) / 2,
+                (np.median(tall) - np.median(small)) / 5,
+            )
             allowed[top - bottom > middle + margin] &= ~_among(SAME_SHAPE)
             allowed[top - bottom < middle - margin] &= ~_among(SAME_SHAPE.upper() + "0")
         return allowed
@@ -231,7 +263,9 @@ class _Glyphs:
     def _read_in_context(self, index: int, letters: list[int], recogniser: Recogniser) -> Array:
         """Read a glyph between letters from the same screen; alone or in a row it is misread."""
         glyph, blank = self.pictures[index], np.zeros_like(self.pictures[index])
-        a, b, c, d = [self.pictures[letters[k * len(letters) // 4]] if letters else blank for k in range(4)]
+        a, b, c, d = [
+            self.pictures[letters[k * len(letters) // 4]] if letters else blank for k in range(4)
+        ]
         lines = ([a, b, glyph, c, d], [c, blank, glyph, blank, a])
         odds = np.zeros(len(ASCII), np.float32)
         for line in lines:
@@ -266,7 +300,12 @@ def _write(row: _Row, glyphs: _Glyphs, grid: Grid) -> None:
         line[column] = char
     text = "".join(line)
     strip.words = [
-        Word(m[0], row.left + m.start() * grid.pitch, row.left + m.end() * grid.pitch, float(confidence[m.start() : m.end()].min()))
+        Word(
+            m[0],
+            row.left + m.start() * grid.pitch,
+            row.left + m.end() * grid.pitch,
+            float(confidence[m.start() : m.end()].min()),
+        )
         for m in re.finditer(r"\S+", text)
     ]
     strip.text = text.strip()

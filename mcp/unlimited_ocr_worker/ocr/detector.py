@@ -32,7 +32,9 @@ class Detector:
         side = min(max(height, width), 1.45 * min(height, width))
         scale = min(self._max_side_px / side, max(1, min(320 / max(height, width), 2)))
         size = [max(round(length * scale / 32), 1) * 32 for length in (width, height)]
-        small = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+        small = cv2.resize(
+            image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+        )
         turned = size[0] > size[1]
         length = max(size)
         count = max(-(-size[0] * size[1] // TILE_PX**2), 1)
@@ -86,12 +88,18 @@ def cut_out(image: Array, quad: Array) -> Strip | None:
         grey = 255 - grey
     # Opening leaves the background, however unevenly it is lit.
     side = len(grey) * 2 // 3
-    ink = cv2.subtract(grey, cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_OPEN, kernel(side, side)), (side | 1, side | 1)))
+    ink = cv2.subtract(
+        grey,
+        cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_OPEN, kernel(side, side)), (side | 1, side | 1)),
+    )
     floor, full = np.percentile(ink, [40, 98.5])
     ink = np.asarray(((ink - floor) * (255 / max(full - floor, 12))).clip(0, 255), np.uint8)
     strip = trimmed(ink, None, 0, 0)
     if strip:
         x0, y0, x1, y1 = strip.box if grey.shape == (height, width) else (0, 0, width, height)
-        back = cv2.transform(np.array([[[x0, y0], [x1, y0], [x1, y1], [x0, y1]]], np.float32), cv2.invertAffineTransform(matrix))
+        back = cv2.transform(
+            np.array([[[x0, y0], [x1, y0], [x1, y1], [x0, y1]]], np.float32),
+            cv2.invertAffineTransform(matrix),
+        )
         strip.corners = back[0]
     return strip

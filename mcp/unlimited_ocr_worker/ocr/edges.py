@@ -58,7 +58,10 @@ def find_edges(dx: Array, dy: Array, step: Array) -> Edges:
     if len(across_erased) or len(down_erased):
         del labels
         labels, boxes, areas = components(mask)
-    for label in {*_corners(labels, boxes, areas, across_erased, down_erased), *_echoes(step, boxes, unit)}:
+    for label in {
+        *_corners(labels, boxes, areas, across_erased, down_erased),
+        *_echoes(step, boxes, unit),
+    }:
         x0, y0, x1, y1 = boxes[label - 1]
         mask[y0:y1, x0:x1][labels[y0:y1, x0:x1] == label] = 0
         areas[label - 1] = 0
@@ -74,7 +77,9 @@ def _erase_rules(
 ) -> tuple[Array, Array]:
     """Return the boxes of the rules in one direction, and of those strong enough to be in `mask`."""
     shape = kernel(length, 1) if vertical else kernel(1, length)
-    cores = cv2.erode(_above(rise, PANEL_STEP), shape, borderType=cv2.BORDER_CONSTANT, borderValue=[0])
+    cores = cv2.erode(
+        _above(rise, PANEL_STEP), shape, borderType=cv2.BORDER_CONSTANT, borderValue=[0]
+    )
     for x0, y0, x1, y1 in spared:
         cores[max(y0 - 2, 0) : y1 + 2, max(x0 - 2, 0) : x1 + 2] = 0
     boxes = outline_boxes(cores)
@@ -108,18 +113,27 @@ def _is_even(rise: Array, along: Array) -> bool:
     return bool(np.count_nonzero(steady) > 0.7 * len(rise))
 
 
-def _corners(labels: Array, boxes: Array, areas: Array, across: Array, down: Array) -> Iterator[int]:
+def _corners(
+    labels: Array, boxes: Array, areas: Array, across: Array, down: Array
+) -> Iterator[int]:
     """Yield the labels of what erasing left of frames: their corners and short sides."""
     for axis, rules in enumerate((across, down)):
         side = 1 - axis
         for rule in rules.tolist():
             for end, outwards in ((rule[axis], -1), (rule[axis + 2], 1)):
-                window = [slice(max(end - 5, 0), end + 3), slice(max(rule[side] - 2, 0), rule[side + 2] + 2)]
+                window = [
+                    slice(max(end - 5, 0), end + 3),
+                    slice(max(rule[side] - 2, 0), rule[side + 2] + 2),
+                ]
                 for label in set(labels[window[side], window[axis]].ravel().tolist()) - {0}:
                     box = boxes[label - 1].tolist()
-                    flush = min(abs(box[side] - rule[side]), abs(box[side + 2] - rule[side + 2])) <= 2
+                    flush = (
+                        min(abs(box[side] - rule[side]), abs(box[side + 2] - rule[side + 2])) <= 2
+                    )
                     width, height = box[2] - box[0], box[3] - box[1]
-                    beyond = (box[axis + 1 + outwards] - end) * outwards > 0 or min(width, height) <= 4
+                    beyond = (box[axis + 1 + outwards] - end) * outwards > 0 or min(
+                        width, height
+                    ) <= 4
                     if flush and beyond and areas[label - 1] <= 5 * (width + height):
                         yield label
 

@@ -85,7 +85,9 @@ class _Builder:
 
     def add(self, node: onnx.NodeProto) -> None:
         output = node.output[0]
-        if node.op_type == "ReduceMean" or ("Conv" in node.op_type and node.input[0] in self.pooled):
+        if node.op_type == "ReduceMean" or (
+            "Conv" in node.op_type and node.input[0] in self.pooled
+        ):
             self.pooled.add(output)
         if node.op_type == "Conv" and output not in self.pooled and self._is_pointwise(node):
             self._add_product(node)
@@ -108,7 +110,13 @@ class _Builder:
         scale = np.maximum(abs(weights).max(axis=0), 1e-9) / WEIGHT_LEVELS
         self.tensors[f"{name}.weights"] = np.round(weights / scale).astype(np.int8)
         self.tensors[f"{name}.scale"] = scale.astype(np.float32)
-        inputs = [self._last(node.input[0]), f"{name}.weights", f"{name}.scale", "", *node.input[2:]]
+        inputs = [
+            self._last(node.input[0]),
+            f"{name}.weights",
+            f"{name}.scale",
+            "",
+            *node.input[2:],
+        ]
         self._add_last("DynamicQuantizeMatMul", inputs, name, "com.microsoft")
 
     def _add_pool(self, node: onnx.NodeProto) -> None:

@@ -54,7 +54,12 @@ def _is_seed(strip: Strip) -> bool:
     """Say whether the glyphs keep a rhythm, with one character to each beat."""
     period, fit = strip.rhythm
     chars = strip.chars
-    if fit < MONO_FIT or strip.height < 1.05 * period or has_ideographs(strip) or sum(c.isalnum() and not is_wide(c) for c in chars) < max(4, 0.3 * len(chars)):
+    if (
+        fit < MONO_FIT
+        or strip.height < 1.05 * period
+        or has_ideographs(strip)
+        or sum(c.isalnum() and not is_wide(c) for c in chars) < max(4, 0.3 * len(chars))
+    ):
         return False
     beats = np.diff(strip.xs) / period
     return bool(0.85 < beats[beats < 1.6].mean() < 1.15) if (beats < 1.6).any() else False
@@ -177,7 +182,9 @@ def _fits_cells(grid: Grid, strip: Strip) -> bool:
 
 def has_ideographs(strip: Strip) -> bool:
     """Say whether the strip has text in full-width characters, which need not fill whole cells."""
-    return strip.width > 0.8 * strip.height and any(is_ideograph(g.char) and g.confidence > 0.9 for g in strip.glyphs)
+    return strip.width > 0.8 * strip.height and any(
+        is_ideograph(g.char) and g.confidence > 0.9 for g in strip.glyphs
+    )
 
 
 def _leadings(grid: Grid, waiting: list[Strip]) -> Array:
@@ -194,5 +201,7 @@ def _leadings(grid: Grid, waiting: list[Strip]) -> Array:
         steps = steps[(steps > 1.15 * grid.ascent) & (steps < 2.9 * grid.ascent)]
         if len(steps):
             usual = np.sort(steps)[len(steps) // 4]
-            leadings[(seeds[:, 0] >= x0) & (seeds[:, 0] < x1)] = steps[abs(steps - usual) <= 1].mean()
+            leadings[(seeds[:, 0] >= x0) & (seeds[:, 0] < x1)] = steps[
+                abs(steps - usual) <= 1
+            ].mean()
     return leadings

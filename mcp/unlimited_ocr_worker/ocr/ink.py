@@ -33,7 +33,9 @@ def lift(image: Array, box: Box, foreign: Array) -> tuple[Array, Array]:
     strongest = max(float(peaks.max()), 1.0)
     # Each token is stretched by its own contrast, so that dim comments come out as dark as code.
     local = cv2.dilate(peaks[None], kernel(1, height)).astype(np.float32)
-    local = np.maximum(cv2.blur(local, (max(height // 4, 1), 1)), max(0.25 * strongest, min(strongest, 20)))
+    local = np.maximum(
+        cv2.blur(local, (max(height // 4, 1), 1)), max(0.25 * strongest, min(strongest, 20))
+    )
     ink = (distance * (1 / local) - NOISE) * (255 / (1 - NOISE))
     return np.asarray(ink.clip(0, 255), np.uint8), distance
 
@@ -60,7 +62,8 @@ def _has_other_background(distance: Array) -> bool:
     solid = off[1:-1].all(axis=0)
     rim = off[:2].any(axis=0) & off[-2:].any(axis=0)
     return any(
-        np.diff(runs(flags)).max(initial=0) >= share * height for flags, share in ((solid, 0.4), (rim, 0.9))
+        np.diff(runs(flags)).max(initial=0) >= share * height
+        for flags, share in ((solid, 0.4), (rim, 0.9))
     )
 
 
@@ -93,11 +96,13 @@ def _distance_by_column(crop: Array, usual: Array) -> Array:
     options.append(np.tile(usual.astype(np.int16), (width, 1)))
     weights = np.ones((height, 1))
     weights[1:rim] = weights[-rim:-1] = 3
-    votes = np.array([((abs(crop - o).max(axis=2) <= SAME_COLOUR) * weights).sum(axis=0) for o in options])
+    votes = np.array(
+        [((abs(crop - o).max(axis=2) <= SAME_COLOUR) * weights).sum(axis=0) for o in options]
+    )
     votes[2] *= (votes[:2].max(axis=0) < 0.15 * weights.sum()) | (votes[2] > 0.9 * weights.sum())
     background = np.stack(options)[votes.argmax(axis=0), columns].astype(np.uint8)
     distance = _distance(crop, np.ascontiguousarray(np.broadcast_to(background, crop.shape)))
     # Where a highlight is lower than the line, the page shows above and below it.
-    page = (abs(crop - usual.astype(np.int16)).max(axis=2) <= SAME_COLOUR)
+    page = abs(crop - usual.astype(np.int16)).max(axis=2) <= SAME_COLOUR
     distance[np.logical_and.accumulate(page) | np.logical_and.accumulate(page[::-1])[::-1]] = 0
     return distance

@@ -49,7 +49,9 @@ class _Job:
     readings: dict[Span, _Reading] = field(default_factory=dict)
 
 
-def label_strips(strips: Iterable[Strip], least_height: float, recogniser: Recogniser, pool: Executor) -> list[Strip]:
+def label_strips(
+    strips: Iterable[Strip], least_height: float, recogniser: Recogniser, pool: Executor
+) -> list[Strip]:
     """Fill in the strips' `labels`. Reading starts while `strips` is still being produced."""
     seen: Counter[int] = Counter()
     bitmaps = Bitmaps(least_height)
@@ -57,7 +59,12 @@ def label_strips(strips: Iterable[Strip], least_height: float, recogniser: Recog
     jobs, first, copies = [], [], []
     for strip in strips:
         strip.labels = [[] for _ in strip.pieces]
-        job = _Job(strip, max(strip.height, least_height, LINE_ASCENTS * strip.ascent), bitmaps.number(strip), _words(strip))
+        job = _Job(
+            strip,
+            max(strip.height, least_height, LINE_ASCENTS * strip.ascent),
+            bitmaps.number(strip),
+            _words(strip),
+        )
         unknown = []
         for word in job.words[:]:
             keys = tuple(job.keys[slice(*word)])
@@ -85,7 +92,7 @@ def label_strips(strips: Iterable[Strip], least_height: float, recogniser: Recog
         for word, reading in future.result().items():
             options = [job.readings.get(word, reading), reading]
             voted = [winners.get(key) for key in job.keys[slice(*word)]]
-            job.readings[word] = max(options, key=lambda option: _merit(option, voted))  # noqa: B023
+            job.readings[word] = max(options, key=lambda option: _merit(option, voted))
             _settle(job, word, winners)
     for job, (start, end), source, (other, _) in copies:
         shift = int(job.strip.pieces[start, 0] - source.strip.pieces[other, 0])
@@ -97,13 +104,20 @@ def label_strips(strips: Iterable[Strip], least_height: float, recogniser: Recog
 
 
 def _moved(label: list[Glyph], shift: float, space: float = 0.5) -> list[Glyph]:
-    return [Glyph(g.char, g.x + shift, g.confidence, g.space if i else space, g.odds) for i, g in enumerate(label)]
+    return [
+        Glyph(g.char, g.x + shift, g.confidence, g.space if i else space, g.odds)
+        for i, g in enumerate(label)
+    ]
 
 
 def _words(strip: Strip) -> list[Span]:
     period, fit = strip.rhythm
     gaps = strip.pieces[1:, 0] - strip.pieces[:-1, 1]
-    least = 0.95 * period if fit > MONO_FIT else max(0.3 * strip.ascent, 1.8 * np.median(gaps) if len(gaps) else 0)
+    least = (
+        0.95 * period
+        if fit > MONO_FIT
+        else max(0.3 * strip.ascent, 1.8 * np.median(gaps) if len(gaps) else 0)
+    )
     return list(pairwise([0, *(np.flatnonzero(gaps >= least) + 1).tolist(), len(strip.pieces)]))
 
 
@@ -119,7 +133,9 @@ def _stretch(job: _Job) -> float:
     return 1.15
 
 
-def _read(recogniser: Recogniser, job: _Job, words: list[Span], stretch: float) -> dict[Span, _Reading]:
+def _read(
+    recogniser: Recogniser, job: _Job, words: list[Span], stretch: float
+) -> dict[Span, _Reading]:
     """Read some words of a strip as one line."""
     strip = job.strip
     pieces = strip.pieces.tolist()
@@ -137,7 +153,9 @@ def _read(recogniser: Recogniser, job: _Job, words: list[Span], stretch: float) 
         own = _moved(own, shift, own[0].space if own and start == previous else 0.5)
         mono = strip.rhythm[1] > MONO_FIT
         ascent = max(strip.ascent, 0.7 * job.height)
-        readings[start, end] = _Reading(*place(own, pieces[start:end], ascent, mono, glyphs[taken - 1].char if taken else ""))
+        readings[start, end] = _Reading(
+            *place(own, pieces[start:end], ascent, mono, glyphs[taken - 1].char if taken else "")
+        )
         taken, previous = until, end
     return readings
 
@@ -151,7 +169,12 @@ def _merit(reading: _Reading, voted: list[list[Glyph] | None]) -> float:
     labels = reading.labels
     doubt = sum(1 - glyph.confidence for label in labels for glyph in label)
     agreed = sum(_text(label) == _text(winner) for label, winner in zip(labels, voted) if winner)
-    return 0.5 * (sum(map(bool, labels)) + agreed) + 0.2 * reading.fits + 0.05 * sum(map(len, labels)) - doubt
+    return (
+        0.5 * (sum(map(bool, labels)) + agreed)
+        + 0.2 * reading.fits
+        + 0.05 * sum(map(len, labels))
+        - doubt
+    )
 
 
 def _vote(jobs: list[_Job]) -> dict[int, list[Glyph]]:
@@ -187,7 +210,11 @@ def _settle(job: _Job, word: Span, winners: dict[int, list[Glyph]]) -> bool:
     # A piece that holds too much may have taken its neighbour's character, and the reverse.
     shifted = [i for i in disputed if len(labels[i]) != len(voted[i] or ())]
     if shifted and reading and not all(all(voted[max(i - 1, 0) : i + 2]) for i in shifted):
-        disputed = [i for i in disputed if not labels[i] and not any(len(own) > 1 for own in labels[max(i - 1, 0) : i + 2])]
+        disputed = [
+            i
+            for i in disputed
+            if not labels[i] and not any(len(own) > 1 for own in labels[max(i - 1, 0) : i + 2])
+        ]
     else:
         shifted = []
     for i in disputed:
@@ -201,16 +228,24 @@ def _settle(job: _Job, word: Span, winners: dict[int, list[Glyph]]) -> bool:
         return False
     if job.strip.rhythm[1] > MONO_FIT + 0.1 and all(labels):  # the grid will count its glyphs
         return True
-    return reading.fits or all(voted) or job.strip.tone is None or any(c in SPLIT or is_wide(c) for c in text)
+    return (
+        reading.fits
+        or all(voted)
+        or job.strip.tone is None
+        or any(c in SPLIT or is_wide(c) for c in text)
+    )
 
 
 def _stands(own: list[Glyph], winner: list[Glyph]) -> bool:
     """Say whether a piece keeps its own reading: it agrees, or only context can tell l from I."""
     return len(own) == len(winner) and all(
-        a.confidence > SURE and (a.char == b.char or {a.char, b.char} == {"l", "I"}) for a, b in zip(own, winner)
+        a.confidence > SURE and (a.char == b.char or {a.char, b.char} == {"l", "I"})
+        for a, b in zip(own, winner)
     )
 
 
 def _needs_context(text: str) -> bool:
     """Many fonts draw l and I alike. Only an l after a small letter can be taken on trust."""
-    return "I" in text or any(c == "l" and not text[i - 1 : i].islower() for i, c in enumerate(text))
+    return "I" in text or any(
+        c == "l" and not text[i - 1 : i].islower() for i, c in enumerate(text)
+    )

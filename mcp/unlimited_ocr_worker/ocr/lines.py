@@ -99,7 +99,9 @@ def _touching_lines(boxes: Array, group: Array, edges: Edges) -> Iterator[tuple[
         margin = int(max(0.6 * edges.unit, MIN_HEIGHT_PX - 1))
         depth[:margin] = depth[-margin:] = 1
         # Big letters and icons have waists too. Two lines show by whole glyphs on either side.
-        near = boxes[(boxes[:, 3] > y0) & (boxes[:, 1] < y1) & (boxes[:, 2] > left) & (boxes[:, 0] < right)]
+        near = boxes[
+            (boxes[:, 3] > y0) & (boxes[:, 1] < y1) & (boxes[:, 2] > left) & (boxes[:, 0] < right)
+        ]
         near = near[near[:, 3] - near[:, 1] >= margin]
         while depth.min() < 0.35:
             row = int(depth.argmin())
@@ -127,14 +129,20 @@ def _gather(lines: Array, edges: Edges) -> Array:
     text = (small >= 0.7 * edges.unit) & (size > 1.9 * edges.unit)
     text &= (widths[guest] > 1.5 * small) | (widths[host] < 1.5 * size)
     level = overlap >= 0.6 * small
-    accent = (b[:, 1] < a[:, 1]) & (overlap >= -0.15 * size) & (widths[guest] < 1.2 * size) & (gap < 0)
+    accent = (
+        (b[:, 1] < a[:, 1]) & (overlap >= -0.15 * size) & (widths[guest] < 1.2 * size) & (gap < 0)
+    )
     foot = (b[:, 3] > a[:, 3]) & (overlap >= -0.25 * size)
     foot &= (small <= np.maximum(0.25 * size, 3)) | (overlap > 0)
     foot &= (widths[guest] < 2.5 * size) | (gap > -0.5 * size)
     joins = close & ~(text & (small < 0.7 * size)) & (level | mark & (accent | foot))
     # The halves of a colon or of an equals sign, with no letter near enough to hold them.
     halves = (gap < 0) & (overlap >= -0.3 * edges.unit) & (size < 0.5 * edges.unit)
-    counters = (a[:, :2] <= b[:, :2]).all(axis=1) & (a[:, 2:] >= b[:, 2:]).all(axis=1) & (widths[guest] < size)
+    counters = (
+        (a[:, :2] <= b[:, :2]).all(axis=1)
+        & (a[:, 2:] >= b[:, 2:]).all(axis=1)
+        & (widths[guest] < size)
+    )
     joins |= halves | counters
     joins &= ~_divided(lines[i], lines[j], edges)
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 import importlib.util
 import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import onnxruntime
@@ -27,21 +30,41 @@ def download(size: str, cache: Path) -> None:
     """Fetch the models that RapidOCR's wheel lacks, from the address and checksum it lists."""
     for role in ("det", "rec"):
         name = f"PP-OCRv6_{role}_{size}.onnx"
-        if (_rapidocr_folder() / "models" / name).exists():
-            continue
-        import yaml
-        from rapidocr.utils.download_file import DownloadFile, DownloadFileInput
-        from rapidocr.utils.log import logger
+        if not any((folder / name).exists() for folder in (_rapidocr_folder() / "models", cache)):
+            _fetch(role, size, cache / name)
 
-        listing = yaml.safe_load((_rapidocr_folder() / "default_models.yaml").read_bytes())
-        entry = listing["onnxruntime"]["PP-OCRv6"][role][f"multi_PP-OCRv6_{role}_{size}"]
-        if not (cache / name).exists():
-            partial = cache / f"{name}.part"
-            url, digest = entry["model_dir"], entry["SHA256"]
-            DownloadFile.run(DownloadFileInput(url, partial, logger, digest))
-            if not DownloadFile.check_file_sha256(partial, digest):
-                raise InputError(f"{url} does not match its checksum. Run setup again.")
-            partial.replace(cache / name)
+
+def _fetch(role: str, size: str, path: Path) -> None:
+    import hashlib
+    import urllib.request
+
+    import yaml
+
+    listing = yaml.safe_load((_rapidocr_folder() / "default_models.yaml").read_bytes())
+    entry = listing["onnxruntime"]["PP-OCRv6"][role][f"multi_PP-OCRv6_{role}_{size}"]
+    url = entry["model_dir"]
+    try:
+        with urllib.request.urlopen(url, timeout=60) as response:
+            data = response.read()
+    except OSError as error:
+        raise InputError(f"Cannot download {url} ({error}). Save it as {path} yourself.") from error
+    if hashlib.sha256(data).hexdigest() != entry["SHA256"]:
+        raise InputError(f"{url} does not match its checksum. Run setup again.")
+    with _replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    partial = path.with_suffix(f".{os.getpid()}.part")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Free some space.") from error
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def recogniser_parts(size: str, cache: Path) -> dict[str, Array]:
@@ -54,14 +77,8 @@ def recogniser_parts(size: str, cache: Path) -> dict[str, Array]:
     from .graph import rewrite
 
     parts = rewrite(source)
-    cache.mkdir(parents=True, exist_ok=True)
-    partial = stored.with_suffix(f".{os.getpid()}.part")
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, allow_pickle=False, **parts)
-        partial.replace(stored)
-    finally:
-        partial.unlink(missing_ok=True)
+    with _replacing(stored) as file:
+        np.savez(file, allow_pickle=False, **parts)
     for outdated in set(cache.glob(f"{size}-*.npz")) - {stored}:
         outdated.unlink(missing_ok=True)
     return parts

@@ -24,7 +24,9 @@ USUAL_WIDTH = 0.62
 IDEOGRAPH_WIDTH = 1.05
 
 
-def place(glyphs: list[Glyph], pieces: list[list[int]], ascent: float, mono: bool, previous: str) -> tuple[list[list[Glyph]], bool]:
+def place(
+    glyphs: list[Glyph], pieces: list[list[int]], ascent: float, mono: bool, previous: str
+) -> tuple[list[list[Glyph]], bool]:
     """Return the characters of each piece of one word, and whether they account for its ink.
 
     `previous` is the character that was read before the word.
@@ -43,14 +45,20 @@ def place(glyphs: list[Glyph], pieces: list[list[int]], ascent: float, mono: boo
     return labels, _accounts_for(labels, pieces, ascent, mono)
 
 
-def _without_echo(label: list[Glyph], before: str, after: str, width: float, mono: bool) -> list[Glyph]:
+def _without_echo(
+    label: list[Glyph], before: str, after: str, width: float, mono: bool
+) -> list[Glyph]:
     """Drop a character that was named twice, as happens at a high frame rate."""
     chars = [normalize("NFKC", char) for char in (before, *(glyph.char for glyph in label), after)]
     excess = sum([_width(glyph.char, mono) + 0.08 for glyph in label]) - 0.08 - width
     for i, char in enumerate(chars[1:-1]):
         if char in (chars[i], chars[i + 2]):
-            stop_on_letter = char in ".,:;" and len(set(chars[1:-1])) > 1 and i in (0, len(label) - 1)
-            if stop_on_letter or excess > 0.6 * (_width(char, mono) + 0.08) + 0.06 * max(len(label) - 2, 0):
+            stop_on_letter = (
+                char in ".,:;" and len(set(chars[1:-1])) > 1 and i in (0, len(label) - 1)
+            )
+            if stop_on_letter or excess > 0.6 * (_width(char, mono) + 0.08) + 0.06 * max(
+                len(label) - 2, 0
+            ):
                 return label[:i] + label[i + 1 :]
     return label
 
@@ -62,7 +70,9 @@ def _width(char: str, mono: bool) -> float:
     return (width + 2 * USUAL_WIDTH) / 3 if mono and char.isalnum() else width
 
 
-def _accounts_for(labels: list[list[Glyph]], pieces: list[list[int]], ascent: float, mono: bool) -> bool:
+def _accounts_for(
+    labels: list[list[Glyph]], pieces: list[list[int]], ascent: float, mono: bool
+) -> bool:
     for label, (x0, x1) in zip(labels, pieces):
         expected = sum([_width(glyph.char, mono) + 0.08 for glyph in label]) - 0.08
         if not label or abs((x1 - x0) / ascent - expected) > 0.2 + 0.14 * expected:
@@ -70,7 +80,9 @@ def _accounts_for(labels: list[list[Glyph]], pieces: list[list[int]], ascent: fl
     return True
 
 
-def _best_split(glyphs: list[Glyph], pieces: list[list[int]], ascent: float, mono: bool) -> list[list[Glyph]]:
+def _best_split(
+    glyphs: list[Glyph], pieces: list[list[int]], ascent: float, mono: bool
+) -> list[list[Glyph]]:
     """Cut the characters into one run for each piece, at the least cost in place and width."""
     xs = [glyph.x for glyph in glyphs]
     widths = [0.0, *accumulate(_width(glyph.char, mono) + 0.08 for glyph in glyphs)]
@@ -85,7 +97,10 @@ def _best_split(glyphs: list[Glyph], pieces: list[list[int]], ascent: float, mon
                 if start <= end:
                     expected = widths[end] - widths[start] - 0.08
                     miss = ((x1 - x0) / ascent - expected) / (0.14 + 0.08 * max(expected, 0))
-                    astray = sum([max(x0 - x, x - x1, 0) ** 2 for x in xs[start:end]]) / (0.15 * ascent) ** 2
+                    astray = (
+                        sum([max(x0 - x, x - x1, 0) ** 2 for x in xs[start:end]])
+                        / (0.15 * ascent) ** 2
+                    )
                     options.append((cost + miss**2 + astray, [*path, end]))
             if options:
                 following[end] = min(options)

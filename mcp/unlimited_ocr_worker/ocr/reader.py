@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -58,33 +58,48 @@ class Reader:
         cv2.setNumThreads(threads)
         self._detector_args = size, cache, max_side_px
         self._pool = ThreadPoolExecutor(threads)
-        self._loading = self._pool.submit(Recogniser, size, cache)
+        self._load = partial(self._pool.submit, Recogniser, size, cache)
+        self._loading = self._load()
 
     @property
     def _recogniser(self) -> Recogniser:
-        return self._loading.result()
+        try:
+            return self._loading.result()
+        except Exception:  # the cause, such as a full disk, may be gone by the next request
+            self._loading = self._load()
+            raise
 
     @cached_property
     def _detector(self) -> Detector:
         return Detector(*self._detector_args)
 
     def read(self, image: Array) -> dict[str, Any]:
-        """Return the page in the form of the JSONL protocol, with `turns`: quarter turns made."""
+        """Return the page in the form of the JSONL protocol.
+
+        Its boxes are those of the image after `turns` quarter turns anticlockwise. `regions`
+        counts the places that may hold writing, read or not.
+        """
         found, turns = self._by_pixels(image), 0
+        regions = len(found.strips) if found else 0
         if not found or found.quality < GOOD or found.ink[0] < 1.5:
             other, other_turns = self._by_detector(image)
-            if not found or other.ink[0] > 1.15 * found.ink[0] and other.quality > found.quality:
+            regions = len(other.strips)
+            if not found or (other.ink[0] > 1.15 * found.ink[0] and other.quality > found.quality):
                 found, turns = other, other_turns
                 image = np.ascontiguousarray(np.rot90(image, turns))
                 if turns and (again := self._by_pixels(image)) and again.quality >= GOOD:
                     found = again
-        return self._report(found, image, turns)
+        return self._report(found, image, turns) | {"regions": regions}
 
     def _by_pixels(self, image: Array) -> _Found | None:
         """Read a screen capture. Return None for a photo or a scan, whose edges are not crisp."""
         dx, dy = steps(image)
         step = cv2.max(dx, dy)
-        if cv2.countNonZero(cv2.threshold(step, 1, 1, cv2.THRESH_BINARY)[1]) > (1 - FLAT_SHARE) * step.size > 50_000:
+        if (
+            cv2.countNonZero(cv2.threshold(step, 1, 1, cv2.THRESH_BINARY)[1])
+            > (1 - FLAT_SHARE) * step.size
+            > 50_000
+        ):
             return None
         pictures = _pictures(step)
         edges = find_edges(dx, dy, step)
@@ -92,7 +107,9 @@ class Reader:
         boxes, owner = find_lines(edges)
         if _is_crooked(boxes, owner, edges):
             return None
-        strips = label_strips(_lifted(image, edges, boxes, owner), edges.unit, self._recogniser, self._pool)
+        strips = label_strips(
+            _lifted(image, edges, boxes, owner), edges.unit, self._recogniser, self._pool
+        )
         found = _Found(strips, edges.unit, [*edges.across.tolist(), *edges.down.tolist()])
         del edges
         for box in pictures:
@@ -103,7 +120,9 @@ class Reader:
         """Replace what was made of a picture's edges by the lines that the detector finds on it."""
         x0, y0, x1, y1 = box
         quads = [quad + [x0, y0] for quad in self._detector.find(image[y0:y1, x0:x1], self._pool)]
-        inside = {s for s in strips if s.box[0] < x1 and s.box[2] > x0 and s.box[1] < y1 and s.box[3] > y0}
+        inside = {
+            s for s in strips if s.box[0] < x1 and s.box[2] > x0 and s.box[1] < y1 and s.box[3] > y0
+        }
         good = [s for s in inside if len(s.chars) >= 3 and missed_share(s) < 0.05]
         quads = [quad for quad in quads if not any(_covers(s.box, quad) for s in good)]
         added = self._read_quads(image, quads).strips
@@ -111,23 +130,28 @@ class Reader:
 
     def _by_detector(self, image: Array) -> tuple[_Found, int]:
         quads = self._detector.find(image, self._pool)
-        sides = np.array([np.linalg.norm(quad[[1, 3]] - quad[0], axis=1) for quad in quads]).reshape(-1, 2)
-        standing = sides[sides[:, 1] > 2 * sides[:, 0], 1].sum() > sides[sides[:, 0] > 2 * sides[:, 1], 0].sum()
+        sides = np.array(
+            [np.linalg.norm(quad[[1, 3]] - quad[0], axis=1) for quad in quads]
+        ).reshape(-1, 2)
+        standing = (
+            sides[sides[:, 1] > 2 * sides[:, 0], 1].sum()
+            > sides[sides[:, 0] > 2 * sides[:, 1], 0].sum()
+        )
         longest = np.argsort(-sides.max(axis=1))[:SAMPLE_LINES]
         scores = {}
         for turns in (1, 3) if standing else (0, 2):
-            sample = [_turned(quads[i], image, turns) for i in longest]
+            sample = [_turned(quads[i], turns) for i in longest]
             scores[turns] = self._read_quads(image, sample).ink[0] * (1 if turns < 2 else 0.8)
-            if standing and turns == 1:  # columns of Chinese or Japanese read as a page turned once
-                continue
         turns = max(scores, key=lambda key: scores[key])
         upright = np.ascontiguousarray(np.rot90(image, turns))
-        quads = [_carried(_turned(quad, image, turns), image, turns) for quad in quads]
+        quads = [_carried(_turned(quad, turns), image, turns) for quad in quads]
         return self._read_quads(upright, quads), turns
 
     def _read_quads(self, image: Array, quads: list[Array]) -> _Found:
         angle = slant(quads)
-        strips = label_strips(filter(None, (cut_out(image, q) for q in quads)), 0, self._recogniser, self._pool)
+        strips = label_strips(
+            filter(None, (cut_out(image, q) for q in quads)), 0, self._recogniser, self._pool
+        )
         unit = float(np.median([0.7 * s.height for s in strips])) if strips else 1
         return _Found(strips, unit, slant=angle)
 
@@ -160,19 +184,31 @@ def _pictures(step: Array) -> list[Box]:
     height, width = step.shape
     if min(height, width) < 4 * TILE_PX:
         return []
-    rough = cv2.threshold(step[: height // TILE_PX * TILE_PX, : width // TILE_PX * TILE_PX], 2, 255, cv2.THRESH_BINARY)[1]
+    rough = cv2.threshold(
+        step[: height // TILE_PX * TILE_PX, : width // TILE_PX * TILE_PX], 2, 255, cv2.THRESH_BINARY
+    )[1]
     tiles = cv2.resize(rough, None, fx=1 / TILE_PX, fy=1 / TILE_PX, interpolation=cv2.INTER_AREA)
-    strong = cv2.resize(cv2.threshold(step[: len(rough), : rough.shape[1]], 24, 255, cv2.THRESH_BINARY)[1], tiles.shape[::-1], interpolation=cv2.INTER_AREA)
+    strong = cv2.resize(
+        cv2.threshold(step[: len(rough), : rough.shape[1]], 24, 255, cv2.THRESH_BINARY)[1],
+        tiles.shape[::-1],
+        interpolation=cv2.INTER_AREA,
+    )
     # Dense text in a JPEG is rough too, but much of it is sharp, and a picture's grain is not.
     grainy = ((tiles > 128) & (strong < 0.15 * tiles)).astype(np.uint8)
-    areas = cv2.morphologyEx(grainy, cv2.MORPH_OPEN, kernel(3, 3), borderType=cv2.BORDER_CONSTANT, borderValue=[0])
+    areas = cv2.morphologyEx(
+        grainy, cv2.MORPH_OPEN, kernel(3, 3), borderType=cv2.BORDER_CONSTANT, borderValue=[0]
+    )
     areas = cv2.dilate(areas, kernel(9, 9))
     return [(x0, y0, x1, y1) for x0, y0, x1, y1 in (outline_boxes(areas) * TILE_PX).tolist()]
 
 
 def _is_crooked(boxes: Array, owner: Array, edges: Edges) -> bool:
     """Say whether the glyphs of the longer lines drift up or down, as on a skewed scan."""
-    if len(boxes) > 200 and np.median(boxes[:, 2] - boxes[:, 0]) < 1.2 * edges.unit and np.percentile(boxes[:, 2] - boxes[:, 0], 95) < 4 * edges.unit:
+    if (
+        len(boxes) > 200
+        and np.median(boxes[:, 2] - boxes[:, 0]) < 1.2 * edges.unit
+        and np.percentile(boxes[:, 2] - boxes[:, 0], 95) < 4 * edges.unit
+    ):
         return True
     drifts = []
     for index in np.argsort(boxes[:, 0] - boxes[:, 2])[:8].tolist():
@@ -185,10 +221,12 @@ def _is_crooked(boxes: Array, owner: Array, edges: Edges) -> bool:
 
 def _covers(box: Box, quad: Array) -> bool:
     (x0, y0), (x1, y1) = quad.min(axis=0), quad.max(axis=0)
-    return bool(box[1] < (y0 + y1) / 2 < box[3] and min(box[2], x1) - max(box[0], x0) > 0.5 * (x1 - x0))
+    return bool(
+        box[1] < (y0 + y1) / 2 < box[3] and min(box[2], x1) - max(box[0], x0) > 0.5 * (x1 - x0)
+    )
 
 
-def _turned(quad: Array, image: Array, turns: int) -> Array:
+def _turned(quad: Array, turns: int) -> Array:
     """Start the corners at what is the line's top left once the image is turned anticlockwise."""
     return np.roll(quad, -turns, axis=0)
 

@@ -62,7 +62,9 @@ class Recogniser:
         scale = TEXT_PX / height
         width = max(round(ink.shape[1] * scale * stretch), 1)
         size = (width, max(round(len(ink) * scale), 1))
-        line = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+        line = cv2.resize(
+            ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+        )
         glyphs: list[Glyph] = []
         start = 0
         while start < width:

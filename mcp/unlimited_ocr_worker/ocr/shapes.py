@@ -15,13 +15,17 @@ TAILED = {".": ",", ":": ";"}
 CHECKED = frozenset("0O.:_S")
 
 
-def by_shape(strip: Strip, chars: list[str], edges: list[tuple[float, float]], starts: list[int]) -> list[str]:
+def by_shape(
+    strip: Strip, chars: list[str], edges: list[tuple[float, float]], starts: list[int]
+) -> list[str]:
     """`edges` has each character's left and right, and `starts` the first character of each word."""
     if CHECKED.isdisjoint(chars):
         return chars
     chars = chars.copy()
     foot = strip.baseline - strip.box[1]
-    alone = {(x0, x1) for (x0, x1), label in zip(strip.pieces.tolist(), strip.labels) if len(label) == 1}
+    alone = {
+        (x0, x1) for (x0, x1), label in zip(strip.pieces.tolist(), strip.labels) if len(label) == 1
+    }
     for start, end in pairwise([*starts, len(chars)]):
         word = "".join(chars[start:end])
         for i in range(start, end):
@@ -42,10 +46,14 @@ def _measured(char: str, ink: Array, foot: int, word: str) -> str:
     if char in TAILED:
         return TAILED[char] if tail > max(0.08 * foot, 0.6) else char
     if char == "S":
-        return "$" if tail > max(0.09 * foot, 0.5) and word[0] == "S" and word[1:2].isdigit() else char
+        return (
+            "$" if tail > max(0.09 * foot, 0.5) and word[0] == "S" and word[1:2].isdigit() else char
+        )
     height = float(rows.sum())
     columns = ink.max(axis=0) / 255
-    aspect = float(columns[1:-1].sum() + min(columns[0] + columns[-1], 1 + columns[[0, -1]].min())) / max(height, 1)
+    aspect = float(
+        columns[1:-1].sum() + min(columns[0] + columns[-1], 1 + columns[[0, -1]].min())
+    ) / max(height, 1)
     if height < 8:
         return char
     if char == "O" and aspect < ZERO_ASPECT and (len(word) == 1 or any(map(str.isdigit, word))):
@@ -58,7 +66,9 @@ def _underscores(strip: Strip, foot: int, index: int, chars: list[str]) -> int:
     x = strip.xs[index]
     for x0, x1 in runs(strip.ink[foot:].max(axis=0, initial=0) > INKED).tolist():
         if x0 - 1 <= x <= x1 + 1:
-            read = sum(x0 - 1 <= other <= x1 + 1 and c[0] == "_" for c, other in zip(chars, strip.xs))
+            read = sum(
+                x0 - 1 <= other <= x1 + 1 and c[0] == "_" for c, other in zip(chars, strip.xs)
+            )
             bare = runs(strip.ink[foot // 2 : foot - 1, x0:x1].max(axis=0, initial=0) < INKED)
             if read == 1 and len(bare):
                 return max(int(np.diff(bare).max() / (0.68 * foot) + 0.4), 1)

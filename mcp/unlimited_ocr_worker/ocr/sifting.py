@@ -21,7 +21,12 @@ def sift(strips: list[Strip], unit: float) -> list[Strip]:
             if len(words) < len(strip.words):
                 strip.words, strip.text = words, " ".join(word.text for word in words)
                 if words and not strip.outline:
-                    strip.outline = round(words[0].x0), strip.box[1], round(words[-1].x1), strip.box[3]
+                    strip.outline = (
+                        round(words[0].x0),
+                        strip.box[1],
+                        round(words[-1].x1),
+                        strip.box[3],
+                    )
         if strip.words and (strip.pitch or not _is_ornament(strip, unit)):
             kept.append(strip)
     return kept
@@ -34,7 +39,11 @@ def _is_cjk_text(strip: Strip) -> bool:
 def _is_icon(word: Word, strip: Strip, cjk_page: bool) -> bool:
     text = word.text
     if all(c in SHAPES or is_wide(c) for c in text):
-        return word.confidence < 0.5 and len(text) == 1 if cjk_page else word.confidence < 0.98 or text[0] in SHAPES
+        return (
+            word.confidence < 0.5 and len(text) == 1
+            if cjk_page
+            else word.confidence < 0.98 or text[0] in SHAPES
+        )
     at_end = word is strip.words[0] or word is strip.words[-1]
     return at_end and len(text) == 1 and word.confidence < 0.55
 
@@ -51,7 +60,9 @@ def _is_ornament(strip: Strip, unit: float) -> bool:
         inked = strip.ink > INKED
         bars = np.array_equal(inked.any(axis=0), inked.mean(axis=0) > 0.85)
         framed = inked[[0, 0, -1, -1], [0, -1, 0, -1]].all() and strip.height > 1.5 * unit
-        return bool(confidence < DOUBTFUL or framed or bars and (text not in "Il" or confidence < 0.9))
+        return bool(
+            confidence < DOUBTFUL or framed or (bars and (text not in "Il" or confidence < 0.9))
+        )
     return confidence < DOUBTFUL and max(len(word.text) for word in strip.words) <= 3
 
 
@@ -76,7 +87,11 @@ def _looks_written(strip: Strip, unit: float) -> bool:
         return False
     stems = strip.sides.max() / 510
     inked = np.count_nonzero(strip.columns > INKED)
-    return bool(stems > 1.1 * strip.width / strip.height and inked > 0.6 * strip.width and strip.ink.mean() < 110)
+    return bool(
+        stems > 1.1 * strip.width / strip.height
+        and inked > 0.6 * strip.width
+        and strip.ink.mean() < 110
+    )
 
 
 def missed_share(strip: Strip) -> float:
@@ -85,6 +100,8 @@ def missed_share(strip: Strip) -> float:
     total = np.count_nonzero(inked)
     for glyph in strip.glyphs:
         if glyph.confidence > DOUBTFUL:
-            reach = (0.85 if glyph.char >= "\u2e80" or glyph.char in "mwMW@%—…_" else 0.52) * max(strip.ascent, 0.7 * strip.height)
+            reach = (0.85 if glyph.char >= "\u2e80" or glyph.char in "mwMW@%—…_" else 0.52) * max(
+                strip.ascent, 0.7 * strip.height
+            )
             inked[max(round(glyph.x - reach), 0) : max(round(glyph.x + reach), 0)] = False
     return np.count_nonzero(inked) / max(total, 1)

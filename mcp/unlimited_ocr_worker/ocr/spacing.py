@@ -36,13 +36,17 @@ def space_words(strip: Strip, pitch: float | None = None) -> None:
         return
     edges, gaps = _measure(strip)
     chars = _settle_widths(list(strip.chars), gaps)
-    room = [gap - RIGHT.get(a, 0) - LEFT.get(b, 0) for (a, b), gap in zip(pairwise(chars), gaps[1:])]
+    room = [
+        gap - RIGHT.get(a, 0) - LEFT.get(b, 0) for (a, b), gap in zip(pairwise(chars), gaps[1:])
+    ]
     apart = sorted(extra for extra, gap in zip(room, gaps[1:]) if gap)
     tight = min(apart[len(apart) * 2 // 5], 0.25) if len(apart) >= 6 else 0.13
     wide = [extra - tight for extra in apart if extra > tight + 0.55 * SPACE]
     space = min(median(wide), 1.4 * SPACE) if len(wide) >= 3 else SPACE
     spaced = [
-        _is_space(chars[i - 1], chars[i], gaps[i], (room[i - 1] - tight) / space, glyphs[i].space, strip)
+        _is_space(
+            chars[i - 1], chars[i], gaps[i], (room[i - 1] - tight) / space, glyphs[i].space, strip
+        )
         for i in range(1, len(chars))
     ]
     period, fit = strip.rhythm
@@ -66,7 +70,9 @@ def _measure(strip: Strip) -> tuple[list[tuple[float, float]], list[float]]:
     pieces = strip.pieces
     # Partly covered columns count in part, which measures a gap to a fraction of a pixel.
     blank = np.concatenate([[0], np.cumsum(1 - strip.columns / 255)])
-    before = (blank[pieces[1:, 0] + 1] - blank[pieces[:-1, 1] - 1]) / max(strip.ascent, 0.7 * strip.height)
+    before = (blank[pieces[1:, 0] + 1] - blank[pieces[:-1, 1] - 1]) / max(
+        strip.ascent, 0.7 * strip.height
+    )
     edges: list[tuple[float, float]] = []
     gaps: list[float] = []
     widest = 0.0
@@ -91,12 +97,16 @@ def _settle_widths(chars: list[str], gaps: list[float]) -> list[str]:
         return [chr(ord(c) - 0xFEE0) if "\uff01" <= c <= "\uff5e" else c for c in chars]
     room = [a + b for a, b in pairwise([*gaps, 1])]
     return [
-        WIDE_FORMS[c] if c in WIDE_FORMS and room[i] > 0.7 and any(ideographs[max(i - 1, 0) : i + 2]) else c
+        WIDE_FORMS[c]
+        if c in WIDE_FORMS and room[i] > 0.7 and any(ideographs[max(i - 1, 0) : i + 2])
+        else c
         for i, c in enumerate(chars)
     ]
 
 
-def _is_space(left: str, right: str, gap: float, spaces: float, chance: float, strip: Strip) -> bool:
+def _is_space(
+    left: str, right: str, gap: float, spaces: float, chance: float, strip: Strip
+) -> bool:
     """`spaces` is the gap's excess over the usual one, in spaces; `chance` is the recogniser's."""
     if max(left, right) >= "\u2e80" and (wide := [c for c in (left, right) if is_wide(c)]):
         if not all(c.isalpha() for c in wide):

@@ -122,7 +122,11 @@ class Strip:
     @cached_property
     def baseline(self) -> int:
         """The page row under the letters that stand on the line, once they have been read."""
-        feet = [i for i, label in enumerate(self.labels) if label and all(g.char in STANDING for g in label)]
+        feet = [
+            i
+            for i, label in enumerate(self.labels)
+            if label and all(g.char in STANDING for g in label)
+        ]
         if len(feet) < 2:
             return self.box[1] + self.ascent
         inked = np.maximum.reduceat(self.ink, self.pieces[:, 0], axis=1)[::-1, feet] > 128
@@ -134,21 +138,37 @@ class Strip:
         On a page whose lines run at `slant`, `level` is the box that it has once they are level.
         """
         _, top, _, bottom = box = self.outline or self.box
-        words = [(w.text, self._on_page((w.x0, top, w.x1, bottom)), round(w.confidence, 3)) for w in self.words]
-        sure = sum(w.confidence * len(w.text) for w in self.words) / max(sum(len(w.text) for w in self.words), 1)
-        block = {"text": self.text, "box": self._on_page(box), "confidence": round(sure, 3), "words": words}
+        words = [
+            (w.text, self._on_page((w.x0, top, w.x1, bottom)), round(w.confidence, 3))
+            for w in self.words
+        ]
+        sure = sum(w.confidence * len(w.text) for w in self.words) / max(
+            sum(len(w.text) for w in self.words), 1
+        )
+        block = {
+            "text": self.text,
+            "box": self._on_page(box),
+            "confidence": round(sure, 3),
+            "words": words,
+        }
         if self.corners is not None:
             block["level"] = self._on_page(box, slant)
         return block | {"pitch": self.pitch}
 
-    def _on_page(self, box: tuple[float, float, float, float], slant: float | None = None) -> list[int]:
+    def _on_page(
+        self, box: tuple[float, float, float, float], slant: float | None = None
+    ) -> list[int]:
         if self.corners is None:
             return [round(value) for value in box]
         origin, right, _, below = self.corners
         xs = (np.array(box[::2]) - self.box[0]) / self.width
-        points = (origin + xs[:, None, None] * (right - origin) + [[0], [1]] * (below - origin)).reshape(-1, 2)
+        points = (
+            origin + xs[:, None, None] * (right - origin) + [[0], [1]] * (below - origin)
+        ).reshape(-1, 2)
         if slant is not None:
-            points = points @ np.array([[np.cos(slant), -np.sin(slant)], [np.sin(slant), np.cos(slant)]])
+            points = points @ np.array(
+                [[np.cos(slant), -np.sin(slant)], [np.sin(slant), np.cos(slant)]]
+            )
             middle, half = points[:, 1].mean(), np.linalg.norm(below - origin) / 2
             points[:, 1] = middle + np.array([-half, half, -half, half])
         return [round(float(value)) for value in (*points.min(axis=0), *points.max(axis=0))]
@@ -161,4 +181,6 @@ def trimmed(ink: Array, tone: Array | None, x: int, y: int) -> Strip | None:
         return None
     x0, y0, x1, y1 = int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
     window = np.s_[y0:y1, x0:x1]
-    return Strip((x + x0, y + y0, x + x1, y + y1), ink[window], None if tone is None else tone[window])
+    return Strip(
+        (x + x0, y + y0, x + x1, y + y1), ink[window], None if tone is None else tone[window]
+    )

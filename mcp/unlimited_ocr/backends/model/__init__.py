@@ -1,0 +1,1 @@
+"""Unlimited-OCR on llama-server, and other models on any OpenAI-compatible server."""

@@ -1,0 +1,44 @@
+"""Write to the terminal so that what was read cannot steer it."""
+
+from __future__ import annotations
+
+import io
+import re
+import shutil
+import sys
+import threading
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_lock = threading.Lock()
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _visible(text: str) -> str:
+    return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def show(text: str) -> None:
+    print(_visible(text) if sys.stdout.isatty() else text, flush=True)
+
+
+def say(message: str) -> None:
+    with _lock:
+        _overwrite("")
+        print(_visible(message), file=sys.stderr, flush=True)
+
+
+def progress(message: str) -> None:
+    """Show a line that the next one replaces, on a terminal only."""
+    with _lock:
+        _overwrite(_visible(message))
+
+
+def _overwrite(message: str) -> None:
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns - 1
+        print(f"\r{message:<{width}.{width}}\r", end="", file=sys.stderr, flush=True)

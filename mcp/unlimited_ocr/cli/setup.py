@@ -1,0 +1,54 @@
+"""`setup`: build the worker's environment, and prove it by reading an image."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+
+from ..call import Call
+from ..config import load_config
+from ..engines import Engines
+from ..errors import UnavailableError
+from ..job import Options
+from ..launch import PACKAGE
+from ..processes import installer
+from ..reading.targets import find_inputs, read_inputs
+from ..sources.caller import caller_in_shell
+from .console import say, show
+
+SAMPLE = PACKAGE / "sample.png"
+
+
+def setup(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="setup", description="Install the CPU reader.")
+    parser.add_argument("image", nargs="?", default=str(SAMPLE), help="to read at the end")
+    image = parser.parse_args(arguments).image
+    install_workers()
+    with Engines().job(Options(backend="rapidocr"), Call()) as job:
+        for result in read_inputs(find_inputs(image, caller_in_shell(), job), job):
+            say(replace(result, label=f"Read {result.label}").header())
+            show(result.text)
+    return 0
+
+
+def install_workers() -> None:
+    workers = {name: s for name, s in load_config().backends.items() if s["type"] == "rapidocr"}
+    for name, settings in workers.items():
+        installer.install(settings, say)
+        try:
+            _prepare_models(name)
+        except UnavailableError as error:
+            say(f"The environment is broken, and will be built again. ({error})")
+            installer.install(settings, say, rebuild=True)
+            _prepare_models(name)
+    installer.remove_outdated(list(workers.values()))
+
+
+def _prepare_models(backend: str) -> None:
+    with Engines().job(Options(backend=backend), Call()) as job:
+        try:
+            job.work("download", b"")
+            job.work("versions", b"")
+            job.work("recognize", SAMPLE)
+        finally:
+            job.backend.close()

@@ -1,0 +1,59 @@
+"""CSV and TSV, as spreadsheets save them. Values are never reinterpreted."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from .. import markdown
+from ..errors import OcrError
+
+#: A comma inside a value is far more common than the others, so it loses a tie.
+DELIMITERS = "\t;,|"
+SAMPLE_ROWS = 200
+csv.field_size_limit(2**30)
+
+
+def delimited_to_markdown(text: str) -> str:
+    stated = re.match(r'(?i)"?sep=(.)"?[^\w\r\n]*(?:\r\n?|\n)', text)
+    text = text[stated.end() :] if stated else text
+    delimiter = stated[1] if stated else max(DELIMITERS, key=lambda d: _fit(text[:100_000], d))
+    rows = _rows(text, delimiter)
+    used = [max(i for i, cell in enumerate(row) if cell) + 1 for row in rows]
+    # Rows above the header that fill one cell are titles, if the table has several columns.
+    header = next((i for i, row in enumerate(rows[:20]) if sum(map(bool, row)) > 1), 0)
+    titles = ["".join(row) for row in rows[:header]]
+    first = min((next(i for i, cell in enumerate(row) if cell) for row in rows[header:]), default=0)
+    width = max(used[header:], default=0)
+    return "\n\n".join([*titles, markdown.table([row[first:width] for row in rows[header:]])])
+
+
+def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
+    stream = io.StringIO(text, newline="")
+    return csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _rows(text: str, delimiter: str) -> list[list[str]]:
+    try:
+        rows = list(_reader(text, delimiter, strict=True))
+    except csv.Error as error:
+        if delimiter == "\t":  # most programs write TSV with no quoting at all
+            rows = [line.split("\t") for line in re.split(r"\r\n?|\n", text)]
+        elif "end of data" in str(error):
+            raise OcrError("a quotation mark is never closed. Close it, or double it.") from error
+        else:
+            rows = list(_reader(text, delimiter, strict=False))
+    return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
+
+
+def _fit(sample: str, delimiter: str) -> float:
+    """Return the share of rows that the delimiter cuts into the usual number of cells."""
+    rows = [row for row in islice(_reader(sample, delimiter, False), SAMPLE_ROWS) if any(row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    # A quote at one end of a cell alone shows that the cut was made in the wrong place.
+    torn = sum(any(cell.count('"') == 1 and cell[-1] == '"' for cell in row) for row in rows)
+    return (max(widths.values(), default=0) - torn / 2) / max(len(rows), 1)

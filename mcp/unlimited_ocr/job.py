@@ -1,0 +1,104 @@
+"""One operation: what was asked, and everything that is needed to do it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from .call import Call
+from .config import Config
+from .errors import UsageError
+from .page import Page
+from .processes.worker import Worker
+from .sources.targets import parse_ranges
+
+_LOCATE = re.compile(r"(?is)\blocate\s*<\|ref\|>(.+?)<\|/ref\|>")
+
+
+@dataclass(frozen=True)
+class Options:
+    #: Selects a task. Unlimited-OCR returns nothing for most wordings, so it is rarely sent.
+    prompt: str = ""
+    format: str = "markdown"
+    region: tuple[int, ...] | None = None
+    pages: str | None = None
+    backend: str | None = None
+    encoding: str | None = None
+    password: str | None = None
+    #: The monotonic time at which to answer with the pages that are ready.
+    until: float | None = None
+    #: How long `auto` waits for the model before it takes the CPU's text.
+    patience_s: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.pages:
+            parse_ranges(self.pages)
+        if self.region and (len(self.region) != 4 or min(self.region) < 0 or 0 in self.region[2:]):
+            raise UsageError(
+                "The region must be x, y, width and height in pixels, from 0, 0, 1, 1."
+            )
+
+    @property
+    def sought(self) -> str | None:
+        found = _LOCATE.search(self.prompt[:2000])
+        return found[1] if found else None
+
+    @property
+    def describes(self) -> bool:
+        return self.prompt.lstrip().lower().startswith("describe")
+
+    @property
+    def wants_boxes(self) -> bool:
+        return self.format == "json" or self.prompt.lstrip().lower().startswith("<|grounding|>")
+
+
+@dataclass(frozen=True)
+class Image:
+    """What a backend is given: an image, or one page of a TIFF or PDF, or a region of either."""
+
+    content: bytes | Path
+    kind: str | None
+    #: Counted from 0.
+    page: int = 0
+    region: tuple[int, ...] | None = None
+
+    @property
+    def corner(self) -> tuple[int, ...]:
+        return self.region[:2] if self.region else (0, 0)
+
+
+class Backend(Protocol):
+    def width(self, job: Job) -> int:
+        """Return how many pages are worth having under way at once."""
+
+    def read(self, image: Image, job: Job) -> Page: ...
+
+    def health(self, job: Job) -> str:
+        """Describe a backend that works, or raise the error that a read would meet."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    config: Config
+    options: Options
+    call: Call
+    worker: Worker
+    backend: Backend
+
+    def under(self, call: Call) -> Job:
+        return replace(self, call=call)
+
+    def asking(self, **changes: Any) -> Job:
+        return replace(self, options=replace(self.options, **changes))
+
+    def work(self, method: str, content: bytes | Path, **params: Any) -> dict[str, Any]:
+        params["password"] = self.options.password
+        return self.worker.request(method, content, self.call, self.config.timeout_s, **params)
+
+    def work_on(self, method: str, image: Image, **params: Any) -> dict[str, Any]:
+        where = {"pdf": image.kind == "pdf", "page": image.page, "region": image.region}
+        return self.work(method, image.content, **where, **params)

@@ -1,0 +1,67 @@
+"""The core's side of the worker, where all third-party code runs."""
+
+from __future__ import annotations
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from ..call import Call
+from ..config import Settings
+from ..errors import UnavailableError
+from ..home import private_folder
+from ..launch import command
+from .children import Child
+from .environment import WORKER, worker_python
+from .jsonl import Json, Pool
+
+
+class Worker:
+    def __init__(self, settings: Settings, processes: int = 1) -> None:
+        self.settings, self.processes = settings, processes
+        self._pool = Pool(
+            "The OCR worker", self._start, settings["idleTimeoutMs"] / 1000, processes
+        )
+
+    @property
+    def installed(self) -> bool:
+        return worker_python(self.settings) is not None
+
+    def _start(self) -> Child:
+        python = worker_python(self.settings)
+        if not python:
+            raise needs_setup("The CPU reader is not installed, or is out of date.")
+        # Our own threads share the work; a numeric library's would only compete with them.
+        env = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        argv = [python, "-I", str(WORKER / "__main__.py")]
+        return Child(argv, ours=True, cwd=private_folder("models"), env=env)
+
+    def held(self) -> AbstractContextManager[None]:
+        return self._pool.held()
+
+    def request(
+        self, method: str, content: bytes | Path, call: Call, timeout_s: float, **params: Any
+    ) -> Json:
+        """`content` is sent over the pipe, or by its path if it is a file on disk."""
+        data = b"" if isinstance(content, Path) else content
+        message = {
+            "method": method,
+            "path": str(content) if isinstance(content, Path) else None,
+            "bytes": len(data),
+            "engine": {key: self.settings[key] for key in ("model", "threads", "maxImageSide")},
+            **params,
+        }
+        try:
+            return self._pool.request(message, call, timeout_s, data)
+        except UnavailableError as error:
+            if command("setup") in str(error):
+                raise
+            raise needs_setup(str(error)) from error
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+def needs_setup(why: str) -> UnavailableError:
+    return UnavailableError(f"{why} Run: {command('setup')}")

@@ -1,0 +1,130 @@
+"""Write a page in the format that was asked for, and say what is doubtful in it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..job import Options
+from ..layout import lay_out, to_markdown
+from ..page import Block, Box, Page, Word, around
+from .results import Part
+
+DOUBTFUL = 0.5
+#: One doubtful mark on a full screen is nearly always an icon, and no cause for alarm.
+DOUBTFUL_SHARE = 0.02
+#: A reply is cut between the blocks of JSON, so each must fit in the smallest reply.
+MAX_BLOCK_CHARS = 1500
+_OTHERS = "Try backend llama, or tesseract with that language installed."
+
+
+def render(
+    page: Page, options: Options, number: int | None = None, blocks: list[Block] | None = None
+) -> Part:
+    """`blocks` is the page's layout, if the caller has made its own."""
+    blocks = lay_out(page) if blocks is None else blocks
+    notes = [*page.notes, *_doubts(page)]
+    if options.describes and not page.answers:
+        notes.append(
+            "This backend cannot describe an image, so this is its text. A description needs a "
+            "vision model."
+        )
+    elif page.answers:
+        notes.append("This is the model's answer, not a checked transcription.")
+    raw = options.format == "raw" and page.raw is not None
+    if options.sought and not raw:
+        blocks = list(_located(blocks, options.sought))
+        if not blocks and number is None:
+            notes.append(f"{options.sought[:100]!r} was not found in the text that was read.")
+    if raw:
+        text = page.raw or ""
+    elif options.format == "json":
+        text = "\n".join(_json_lines(blocks, number))
+    elif options.wants_boxes or options.sought:
+        text = "\n\n".join(
+            f"<!-- {b.box.as_region()} -->\n{b.text}" if b.box else b.text for b in blocks
+        )
+        notes += ["Boxes are [x, y, width, height]."] * any(block.box for block in blocks)
+    else:
+        text = to_markdown(blocks)
+    if (options.wants_boxes or options.sought) and blocks and not any(b.box for b in blocks):
+        notes.append("No boxes are known for this text.")
+    return Part(text, tuple(notes), page.backend, page.size)
+
+
+def _doubts(page: Page) -> Iterator[str]:
+    if page.unread:
+        yield (
+            f"Warning: {len(page.unread)} line(s) could not be read, the first at "
+            f"{page.unread[0].as_region()}, and are missing or wrong below. They may be in a script "
+            f"that this backend lacks (such as Cyrillic, Korean or Arabic). {_OTHERS}"
+        )
+        return
+    words = [word for block in page.blocks for word in _words(block)]
+    weak = [
+        word.text
+        for word in words
+        if word.confidence is not None
+        and word.confidence < DOUBTFUL
+        and any(map(str.isalnum, word.text))
+    ]
+    if len(weak) > DOUBTFUL_SHARE * len(words):
+        shown = ", ".join(repr(text[:30]) for text in weak[:5])
+        yield f"Warning: {len(weak)} word(s) are doubtful, such as {shown}. Try a region, or backend llama."
+
+
+def _words(block: Block) -> tuple[Word, ...]:
+    return block.words or ((Word(block.text, block.box, block.confidence),) if block.box else ())
+
+
+def _lines(blocks: list[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from (
+            (replace(part, kind=block.kind) for part in block.parts) if block.parts else [block]
+        )
+
+
+def _located(blocks: list[Block], sought: str) -> Iterator[Block]:
+    """Yield each occurrence, whatever its case and spacing, with the box of its words."""
+
+    def folded(text: str) -> str:
+        return "".join(text.casefold().split())
+
+    words: list[tuple[str, Box | None]] = []
+    for line in _lines(blocks):
+        words += [(word.text, word.box) for word in line.words] or [(line.text, line.box)]
+    owners = [index for index, (text, _) in enumerate(words) for _ in folded(text)]
+    haystack, needle = "".join(folded(text) for text, _ in words), folded(sought)
+    start, last = haystack.find(needle) if needle else -1, None
+    while start >= 0:
+        span = owners[start], owners[start + len(needle) - 1] + 1
+        if span != last:
+            found = words[slice(*span)]
+            boxes = [box for _, box in found if box]
+            yield Block(
+                " ".join(text for text, _ in found), around(boxes) if boxes else None, "match"
+            )
+        start, last = haystack.find(needle, start + len(needle)), span
+
+
+def _json_lines(blocks: list[Block], number: int | None) -> Iterator[str]:
+    for line in _lines(blocks):
+        for start in range(0, len(line.text), MAX_BLOCK_CHARS):
+            members = {
+                "text": line.text[start : start + MAX_BLOCK_CHARS],
+                "kind": line.kind,
+                "box": line.box and line.box.as_region(),
+                "confidence": line.confidence,
+                "page": number,
+                "continues": start > 0 or None,
+            }
+            yield json.dumps(
+                {k: v for k, v in members.items() if v is not None}, ensure_ascii=False
+            )
+
+
+def wrap_json(frame: dict[str, int], lines: str) -> str:
+    """Make one JSON document of any run of whole lines."""
+    blocks = lines.strip("\n").replace("\n", ",\n")
+    return json.dumps({**frame, "blocks": []}).removesuffix("]}") + f"\n{blocks}\n]}}"

@@ -1,0 +1,85 @@
+"""Read the formats that go by their extension: text formats, audio, and a user's own."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+
+from ..config import Settings, config_path
+from ..documents.decoding import declared_encoding, decode
+from ..documents.delimited import delimited_to_markdown
+from ..documents.html import read_page
+from ..documents.subtitles import subtitles_to_markdown
+from ..errors import OcrError
+from ..job import Job
+from ..page import Block, Page
+from ..processes.children import run, temporary_file
+from ..sources.inputs import Input
+from ..sources.kinds import AUDIO, HTML
+from .paging import read_pages
+from .rendering import render
+from .results import Result
+
+MAX_TEXT_BYTES = 50 * 2**20
+
+
+def _html_to_markdown(source: str) -> str:
+    title, text = read_page(source)
+    return f"# {title}\n\n{text}" if title and not text.startswith("# ") else text
+
+
+_READERS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys((".csv", ".tsv"), delimited_to_markdown),
+    **dict.fromkeys((".srt", ".vtt"), subtitles_to_markdown),
+    **dict.fromkeys(HTML, _html_to_markdown),
+}
+
+
+def read_text(source: Input, job: Job) -> Result:
+    data = source.read(MAX_TEXT_BYTES)
+    declared = declared_encoding(data) if source.extension in HTML else None
+    text = _READERS[source.extension](decode(data, job.options.encoding or declared))
+    return _single(source, job, text)
+
+
+def read_converted(source: Input, job: Job) -> Result:
+    """The converter gets the file's path, in place of `{}` or else last, and prints the text."""
+    converter = job.config.converters.get(source.extension) or _for_audio(source, job)
+    content = source.content
+    file = (
+        nullcontext(content)
+        if isinstance(content, Path)
+        else temporary_file(content, source.extension)
+    )
+    with file as path:
+        arguments = converter.get("args", [])
+        filled = [str(path) if argument == "{}" else argument for argument in arguments]
+        argv = [
+            os.path.expanduser(converter["command"]),
+            *filled,
+            *[str(path)] * ("{}" not in arguments),
+        ]
+        job.call.progress(f"Running {os.path.basename(argv[0])}")
+        output = run(argv, job.call, job.config.timeout_s, env=converter.get("env"))
+    return _single(
+        source, job, decode(output, job.options.encoding).strip(), os.path.basename(argv[0])
+    )
+
+
+def _for_audio(source: Input, job: Job) -> Settings:
+    assert source.extension in AUDIO
+    if converter := job.config.converters.get(".audio"):
+        return converter
+    if program := shutil.which("anymd"):
+        return {"command": program}
+    raise OcrError(
+        f'audio needs a converter. Install anymd, or set "converters.audio" in {config_path()}.'
+    )
+
+
+def _single(source: Input, job: Job, text: str, backend: str = "") -> Result:
+    page = Page((Block(text, kind="text"),), backend=backend)
+    return read_pages(source, job, 1, lambda number, job: render(page, job.options))

@@ -1,0 +1,1 @@
+"""Long results: keeping them, showing a part that fits a reply, and searching them."""

@@ -1,0 +1,9 @@
+"""The MCP server: `stdio` moves lines, `protocol` answers them, `tools` says what can be called."""
+
+from __future__ import annotations
+
+
+def main() -> None:
+    from .stdio import serve
+
+    serve()

@@ -1,0 +1,157 @@
+"""What the tools do. They know nothing of JSON-RPC beyond who is calling."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from .. import __version__
+from ..call import Call, in_order
+from ..config import load_config
+from ..engines import Engines
+from ..errors import OcrError, UsageError
+from ..job import Job, Options
+from ..processes.children import stop_all
+from ..reading.files import read_file
+from ..reading.results import Result, failure
+from ..reading.targets import find_inputs, named, read_inputs
+from ..results.browsing import browse
+from ..results.fitting import PI_ROOM, ROOM, Room, reply
+from ..results.store import Store
+from ..sources.caller import Caller
+from ..sources.inputs import Input, from_path, stamp
+from ..sources.kinds import IMAGES
+from ..sources.targets import is_url, to_path
+from .protocol import Json, Request, member
+
+#: Clients give up at 60 s. This leaves time to finish a reply within 45.
+READING_S = 42
+FETCHES_AT_ONCE = 3
+#: Our plugins pass here what a model has no need to: `name`, `original`, `posted`, `patienceMs`.
+HINTS = "unlimited-ocr/hints"
+
+
+class Handlers:
+    def __init__(self, started_ms: float, max_urls: int) -> None:
+        self._started_ms, self._max_urls = started_ms, max_urls
+        self._engines, self._store = Engines(), Store()
+
+    def run(self, name: str, arguments: Json, request: Request) -> list[str]:
+        handler: Callable[[Json, Request], list[str]] = getattr(self, f"_{name}")
+        return handler(arguments, request)
+
+    def close(self) -> None:
+        stop_all()
+
+    def _ocr_image(self, arguments: Json, request: Request) -> list[str]:
+        hints = member(request.meta, HINTS)
+        with self._engines.job(_options(arguments, hints), request.call) as job:
+            sources = find_inputs(
+                arguments.get("target", "latest"), self._caller(arguments, request), job
+            )
+            if hints.get("posted"):
+                label, original = (
+                    str(hints.get("name") or "image"),
+                    str(hints.get("original") or ""),
+                )
+                sources = [replace(s, label=label, original=original, posted=True) for s in sources]
+            results = read_inputs(sources, job, arguments.get("save"), self._read)
+        return self._reply(results, request)
+
+    def _fetch_content(self, arguments: Json, request: Request) -> list[str]:
+        given = [arguments["url"]] if "url" in arguments else []
+        places = list(
+            dict.fromkeys(place.strip() for place in [*given, *arguments.get("urls", ())])
+        )
+        if not 1 <= len(places) <= self._max_urls:
+            raise UsageError(f"Pass `url`, or `urls` with up to {self._max_urls} in all.")
+        errors = []
+
+        def fetch(place: str, call: Call) -> Result:
+            try:
+                if is_url(place):
+                    from ..web.fetching import fetch_url
+
+                    return fetch_url(place, job.under(call))
+                return self._read(from_path(to_path(place)), job.under(call))
+            except OcrError as error:
+                errors.append(str(named(place, error)))
+                return failure(place, error)
+
+        with self._engines.job(_options(arguments, {}), request.call) as job:
+            results = list(in_order(fetch, places, FETCHES_AT_ONCE, request.call))
+        if len(errors) == len(places):
+            raise OcrError(" ".join(dict.fromkeys(errors)))
+        return self._reply(results, request, arguments.get("maxChars", 4000))
+
+    def _get_search_content(self, arguments: Json, request: Request) -> list[str]:
+        return browse(self._store, arguments, _room(request))
+
+    def _web_search(self, arguments: Json, request: Request) -> list[str]:
+        from ..web.searching import search
+
+        return search(arguments, load_config(), request.call, self._store.keep, _room(request))
+
+    def _read(self, source: Input, job: Job) -> Result:
+        """A document that is stored whole, and has not changed, is not read twice."""
+        if source.kind in IMAGES:
+            return read_file(source, job)
+        key = _key(source, job)
+        stored = self._store.find(key)
+        if stored and stored[0].complete:
+            return replace(stored[0], label=source.label)
+        result = read_file(source, job)
+        return replace(result, key=key if result.complete else "")
+
+    def _reply(
+        self, results: list[Result], request: Request, limit: int | None = None
+    ) -> list[str]:
+        return reply(results, _room(request), lambda: self._store.keep(results), limit)
+
+    def _caller(self, arguments: Json, request: Request) -> Caller:
+        if session := request.meta.get("ai.opencode/sessionID") or request.meta.get("sessionID"):
+            return Caller("opencode", 2, str(session))
+        if "opencode" not in str(request.client.get("name")).lower():
+            return Caller("other")
+        version = re.match(r"v?([12])\.", str(request.client.get("version")))
+        major = int(version[1]) if version else None
+        given = request.params.get("arguments") or {}
+        return Caller(
+            "opencode", major, arguments.get("session"), "ocr_image", given, self._started_ms
+        )
+
+
+def _options(arguments: Json, hints: Json) -> Options:
+    patience_ms = hints.get("patienceMs")
+    patience_s = patience_ms / 1000 if isinstance(patience_ms, int) else None
+    named_alike = {
+        k: arguments[k]
+        for k in ("prompt", "format", "pages", "backend", "encoding")
+        if k in arguments
+    }
+    return Options(
+        **named_alike,
+        region=tuple(arguments["region"]) if "region" in arguments else None,
+        until=time.monotonic() + (patience_s or READING_S),
+        patience_s=patience_s,
+    )
+
+
+def _room(request: Request) -> Room:
+    return PI_ROOM if re.match(r"(?i)pi\b", str(request.client.get("name"))) else ROOM
+
+
+def _key(source: Input, job: Job) -> str:
+    content = source.content
+    identity = (
+        (str(content), stamp(content))
+        if isinstance(content, Path)
+        else hashlib.sha256(content).digest()
+    )
+    asked = replace(job.options, until=None, patience_s=None)
+    recipe = (__version__, identity, asked, job.config._replace(web={}), job.worker.installed)
+    return hashlib.sha256(ascii(recipe).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Turn a target into the files that it stands for."""

@@ -1,0 +1,28 @@
+"""Who is asking, which decides whose post `latest` means."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who is asking: `opencode`, a person's `shell`, or some `other` MCP client."""
+
+    host: str
+    #: opencode's major version, if it gave it.
+    major: int | None = None
+    session: str | None = None
+    #: The tool that was called and its arguments. None for the command line.
+    tool: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+    #: When this server started. Calls from before that were left by an opencode that was killed.
+    since_ms: float = 0
+
+
+def caller_in_shell() -> Caller:
+    if session := os.environ.get("OPENCODE_SESSION_ID"):
+        return Caller("opencode", session=session)
+    return Caller("opencode" if os.environ.get("OPENCODE") else "shell")

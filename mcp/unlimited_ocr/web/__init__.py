@@ -1,0 +1,1 @@
+"""Web search and page reading. Nothing here runs, and no key is read, until `web.enabled`."""

@@ -1,0 +1,18 @@
+"""Start the worker. Only this package is made importable, not the folder that it lies in.
+
+That folder may be the core's site-packages, whose libraries must not shadow the worker's.
+"""
+
+import importlib.util
+import os
+import sys
+
+if __name__ == "__main__":
+    init = os.path.join(os.path.dirname(__file__), "__init__.py")
+    spec = importlib.util.spec_from_file_location("unlimited_ocr_worker", init)
+    assert spec
+    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+
+    from unlimited_ocr_worker.serving import serve
+
+    serve()

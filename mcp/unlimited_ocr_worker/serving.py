@@ -1,0 +1,57 @@
+"""Answer requests, one at a time, until the input ends.
+
+A request is a JSON line, then as many bytes of content as its `bytes` says; or `path` names the
+content. The reply is a JSON line, as in the protocol of the `command` backend.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import queue
+import sys
+import threading
+from typing import Any, BinaryIO
+
+from .errors import InputError
+from .methods import METHODS
+from .request import Request
+
+
+def serve() -> None:
+    # Libraries print, and on Windows some hang as they load while descriptor 0 is being read.
+    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    # A thread that returns from the recogniser should not wait long for the interpreter.
+    sys.setswitchinterval(2e-4)
+    requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
+    while True:
+        sink.write(json.dumps(_answer(requests.get())).encode() + b"\n")
+        sink.flush()
+
+
+def _listen(source: BinaryIO, requests: queue.SimpleQueue[Request]) -> None:
+    """Exit at the end of input even in mid-request: the core is gone."""
+    try:
+        while line := source.readline():
+            params = json.loads(line)
+            requests.put(Request(params, source.read(params["bytes"])))
+    finally:
+        os._exit(0)
+
+
+def _answer(request: Request) -> dict[str, Any]:
+    error: dict[str, Any]
+    try:
+        return {"id": request["id"], "ok": True, "result": METHODS[request["method"]](request)}
+    except InputError as refusal:
+        error = {"message": str(refusal)}
+    except ImportError as missing:
+        error = {"message": f"The worker lacks a package ({missing}).", "unavailable": True}
+    except MemoryError:
+        error = {"message": "there is not enough memory. Read a region or fewer pages."}
+    except Exception as bug:
+        error = {"message": f"the worker failed ({bug!r:.300}). Try another backend or format."}
+    return {"id": request["id"], "ok": False, "error": error}
