@@ -27,6 +27,7 @@ SIBLING = 0.97  # near enough to share a second reading
 LOOKALIKES = frozenset("O0oIl1|.,:;'\"`^~-_“”‘’")
 OUT_OF_CONTEXT = 0.3  # the weight of a glyph that was read with no letters around it
 SAME_SHAPE = "cosuvwxz"
+_CAPITALS = frozenset("ABCDEFGHIJKLMNPQRSTUVWXYZ")
 MAX_VOTERS = 3000
 UNREAD = Glyph("", 0, 0, 0, np.zeros(len(ASCII), np.float32))
 
@@ -58,11 +59,14 @@ def settle(grid: Grid, recogniser: Recogniser, pool: Executor) -> None:
             _place(strip, grid, grid.cells(strip)[0], strip.box[2])
             continue
         left, cells = _cut(grid, strip, baseline)
-        columns, source = _align(cells, (strip.xs + strip.box[0] - left) / grid.pitch - 0.5)
+        columns, source = _align(
+            cells, (_centres(strip, grid) + strip.box[0] - left) / grid.pitch - 0.5
+        )
         rows.append(_Row(strip, left, columns, len(chars)))
         pictures.append(cells[columns])
         steps = np.diff(columns, prepend=-2, append=len(cells) + 1) > 1
-        apart.append(steps[:-1] & steps[1:])
+        gaps = np.pad(steps, 1, constant_values=True)
+        apart.append(steps[:-1] & (steps[1:] | gaps[3:]) | steps[1:] & gaps[:-3])
         read = [strip.glyphs[i] if i >= 0 else UNREAD for i in source.tolist()]
         in_context = len(columns) > 3 and strip.height > 0.6 * grid.ascent
         weights = [
@@ -86,6 +90,16 @@ def settle(grid: Grid, recogniser: Recogniser, pool: Executor) -> None:
         glyphs.tell_zeros()
     for row in rows:
         _write(row, glyphs, grid)
+
+
+def _centres(strip: Strip, grid: Grid) -> Array:
+    """Return each character's x: that of its ink where it stands alone, which is more exact."""
+    xs = [
+        (x0 + x1) / 2 if len(label) == 1 and x1 - x0 < 1.3 * grid.pitch else glyph.x
+        for label, (x0, x1) in zip(strip.labels, strip.pieces.tolist())
+        for glyph in label
+    ]
+    return np.array(xs)
 
 
 def _cut(grid: Grid, strip: Strip, baseline: float) -> tuple[float, Array]:
@@ -125,7 +139,7 @@ def _align(cells: Array, xs: Array) -> tuple[Array, Array]:
     if len(columns) == len(xs) and (abs(columns - xs) < 0.9).all():
         return columns, np.arange(len(xs))
     # Italics lean into the next cell, so a faint cell holds a glyph only if one was read there.
-    columns = np.flatnonzero(cells[:, :, 2:-2].max(axis=(1, 2)) > 50)
+    columns = np.flatnonzero(cells[:, :, 2:-2].max(axis=(1, 2)) > 35)
     skip_cell = np.where(sure[columns], 0.8, 0.0)
     pair = (columns[:, None] - xs) ** 2 + np.where(sure[columns], 0, 0.4)[:, None]
     skipped = np.arange(len(xs) + 1) * 0.8
@@ -154,15 +168,15 @@ class _Glyphs:
     chars: list[str]
     confidence: Array
     odds: Array
-    #: Whether the cells on both sides are empty.
+    #: Whether the glyph is in a word of one or two.
     apart: Array
 
     def vote(self, recogniser: Recogniser, pool: Executor) -> None:
         allowed = self._allowed()
         own = np.array([ASCII.find(c) if c else -1 for c in self.chars])
-        # A stem on the cell's very edge can be missed, which leaves a P looking like a quote.
-        lopsided = np.flatnonzero(np.isin(self.chars, list("PFTY7")) & (self.confidence > 0.95))
-        allowed[lopsided, own[lopsided]] = True
+        # A faint stem can be missed, which leaves a P or a w looking like a quote.
+        sure = np.flatnonzero(np.isin(self.chars, list("PFTY7vw")) & (self.confidence > 0.95))
+        allowed[sure, own[sure]] = True
         native = np.array([c < "\x7f" or c in LOOKALIKES or is_wide(c) for c in self.chars])
         native |= (self.confidence < 0.7) | ~allowed[:, ASCII.index("a")]
         odds = self.odds.copy()
@@ -236,9 +250,11 @@ class _Glyphs:
         allowed[bottom > 0.55] = HIGH
         spread = (pictures > 0.45 * peaks.max(axis=1)[:, None, None]).any(axis=1).sum(axis=1)
         allowed[top - bottom < 0.42] &= LOW | FLOATING
+        allowed[(top > 0.8) & (bottom < -0.13)] &= ~_among("1")
         allowed[spread <= 4] &= ~_among("^~")
         # An upright line with no serif, hook or break is a bar: monospace letters all have one.
         unbroken = inked.sum(axis=1) >= (top - bottom) * ASCENT_PX - 0.5
+        allowed[(top > 0.8) & unbroken & ~np.isin(self.chars, ["j"])] &= ~_among("j")
         body = (pictures[:, 8:14] > 0.45 * peaks.max(axis=1)[:, None, None]).sum(axis=2).min(axis=1)
         bar = (
             (top - bottom > np.where(self.apart, 0.9, 1.15))
@@ -248,15 +264,15 @@ class _Glyphs:
         allowed[bar & np.isin(self.chars, ["", *"lI1"])] = _among("|")
         # These letters differ from their capitals in size alone.
         small, tall = (
-            (top - bottom)[np.isin(self.chars, list(letters))]
+            (top - bottom)[np.isin(self.chars, list(letters)) & (bottom < 0.1)]
             for letters in ("aemnr", "ABDEFGHLNRT23456789")
         )
-        if len(small) and len(tall):
+        if len(small) and len(tall) and np.median(tall) > 1.15 * np.median(small):
             middle, margin = (
                 (np.median(tall) + np.median(small)) / 2,
                 (np.median(tall) - np.median(small)) / 5,
             )
-            allowed[top - bottom > middle + margin] &= ~_among(SAME_SHAPE)
+            allowed[top - bottom > middle + margin] &= ~_among(SAME_SHAPE + "a")
             allowed[top - bottom < middle - margin] &= ~_among(SAME_SHAPE.upper() + "0")
         return allowed
 
@@ -280,7 +296,15 @@ class _Glyphs:
         zeros = fills[[self.chars[i] == "0" for i in rounds]]
         if len(zeros) and (usual := np.percentile(zeros, 75)) > 0.3:
             for i, fill in zip(rounds.tolist(), fills.tolist()):
-                self.chars[i], self.confidence[i] = "0" if fill > 0.55 * usual else "O", 0.99
+                beside = "".join(self.chars[max(i - 2, 0) : i] + self.chars[i + 1 : i + 2])
+                # Blur and italics leave some rings in doubt; those go with their neighbours.
+                lean = 0.2 * (
+                    any(c in "123456789" for c in beside) - any(c in _CAPITALS for c in beside)
+                )
+                self.chars[i], self.confidence[i] = (
+                    "0" if fill > (0.55 - lean) * usual else "O",
+                    0.99,
+                )
 
 
 def _centre_fill(picture: Array) -> float:

@@ -9,12 +9,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Array, kernel
+from ..arrays import Array, components, kernel
 from .models import model_path, open_session
-from .strip import Strip, trimmed
+from .strip import INKED, Strip, trimmed
 
 TILE_PX = 640  # the detector needs about 200 bytes a pixel, so it sees a band at a time
 OVERLAP_PX = 32
+GIANT_PX = 110  # the model breaks lines that are taller than this into pieces
 TEXT_CHANCE = 0.3
 LINE_CHANCE = 0.5
 GROWTH = 1.5  # the model marks a line's core; this grows it back, as in the DB paper
@@ -31,6 +32,14 @@ class Detector:
         # A long page is scaled by its width, or its text would shrink to nothing.
         side = min(max(height, width), 1.45 * min(height, width))
         scale = min(self._max_side_px / side, max(1, min(320 / max(height, width), 2)))
+        quads = self._find_at(image, scale, pool)
+        sides = [np.linalg.norm(quad[[1, 3]] - quad[0], axis=1).min() * scale for quad in quads]
+        if sides and (usual := np.percentile(sides, 70)) > GIANT_PX:
+            return self._find_at(image, scale * GIANT_PX / 2 / usual, pool) or quads
+        return quads
+
+    def _find_at(self, image: Array, scale: float, pool: Executor) -> list[Array]:
+        height, width = image.shape[:2]
         size = [max(round(length * scale / 32), 1) * 32 for length in (width, height)]
         small = cv2.resize(
             image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
@@ -74,6 +83,18 @@ def slant(quads: list[Array]) -> float:
     return float(np.arctan2(total[1], total[0]))
 
 
+def _erase_neighbours(ink: Array) -> None:
+    """Take out what reaches in from the lines above and below, or the line would seem taller."""
+    labels, boxes, _ = components((ink > 0.6 * INKED).astype(np.uint8))
+    height = len(ink)
+    above = (boxes[:, 1] <= 0.04 * height) & (boxes[:, 3] < 0.3 * height)
+    below = (boxes[:, 3] >= 0.96 * height) & (boxes[:, 1] > 0.76 * height)
+    specks = (boxes[:, 2:] - boxes[:, :2]).max(axis=1) < 0.05 * height
+    if (stray := above | below | specks).any():
+        erased = np.concatenate([[False], stray])[labels].astype(np.uint8)
+        ink[cv2.dilate(erased, kernel(3, 3)) > 0] = 0
+
+
 def cut_out(image: Array, quad: Array) -> Strip | None:
     """Return the line inside the corners, straightened, as ink."""
     width, height = (max(round(float(np.linalg.norm(quad[i] - quad[0]))), 2) for i in (1, 3))
@@ -94,6 +115,7 @@ def cut_out(image: Array, quad: Array) -> Strip | None:
     )
     floor, full = np.percentile(ink, [40, 98.5])
     ink = np.asarray(((ink - floor) * (255 / max(full - floor, 12))).clip(0, 255), np.uint8)
+    _erase_neighbours(ink)
     strip = trimmed(ink, None, 0, 0)
     if strip:
         x0, y0, x1, y1 = strip.box if grey.shape == (height, width) else (0, 0, width, height)

@@ -92,7 +92,10 @@ def _erase_rules(
         for y in range(y0, min(y1, y0 + 12)):
             inside = np.flatnonzero(cores[y, x0:x1])
             span = slice(max(x0 + inside[0] - length // 2, 0), x0 + inside[-1] + 1 + length // 2)
-            if _is_even(rise[y, span], along[y : y + 2, span].max(axis=0)):
+            sides = along[y : y + 2, span]
+            # The first letter of a highlight stands against its edge, so one side is never even.
+            crisp = vertical and (sides <= 2).mean(axis=1).max() > 0.9
+            if crisp or _is_even(rise[y, span], sides.max(axis=0)):
                 rows.append((y, span))
         if not rows:
             continue

@@ -61,8 +61,22 @@ def _is_seed(strip: Strip) -> bool:
         or sum(c.isalnum() and not is_wide(c) for c in chars) < max(4, 0.3 * len(chars))
     ):
         return False
+    if _is_crowded(strip, period):
+        return False
     beats = np.diff(strip.xs) / period
     return bool(0.85 < beats[beats < 1.6].mean() < 1.15) if (beats < 1.6).any() else False
+
+
+def _is_crowded(strip: Strip, pitch: float) -> bool:
+    """Proportional text may keep the beat by chance, but sets its narrow letters too close."""
+    pieces = strip.pieces
+    close = (np.diff(pieces.sum(axis=1)) < 1.4 * pitch) & (
+        pieces[1:, 1] - pieces[:-1, 0] > 1.05 * pitch
+    )
+    pairs = (strip.labels[i] + strip.labels[i + 1] for i in np.flatnonzero(close).tolist())
+    texts = ("".join(glyph.char for glyph in pair) for pair in pairs)
+    crowded = sum(len(text) == 2 and text.replace(".", "", 1).isalpha() for text in texts)
+    return crowded > 0.05 * len(pieces)
 
 
 def _is_convincing(grid: Grid, members: list[Strip]) -> bool:
@@ -84,7 +98,7 @@ def _words(grid: Grid, strip: Strip) -> list[tuple[str, int]]:
     xs = (left - strip.box[0] + inside * grid.pitch).astype(int).clip(0, strip.width - 1)
     spans = runs(strip.columns[xs].max(axis=1) > INKED)
     places = (strip.xs + strip.box[0] - left) / grid.pitch
-    ends = np.searchsorted(places, spans + [-0.5, 0.5]).tolist()
+    ends = np.searchsorted(places, spans + np.array([-0.5, 0.5])).tolist()
     text = strip.chars
     return [(text[a:b], end - start) for (a, b), (start, end) in zip(ends, spans.tolist())]
 
@@ -173,6 +187,8 @@ def _fits_cells(grid: Grid, strip: Strip) -> bool:
     fit = (strip.ripple @ wave) / (np.sqrt((strip.ripple**2).sum() * strip.width / 2) + 1e-6)
     if low or fit <= 0.2:
         return bool(low)
+    if _is_crowded(strip, grid.pitch):
+        return False
     words = _words(grid, strip)
     # Rows of one mark are the lines that the recogniser miscounts.
     wrong = sum(abs(len(text) - cells) for text, cells in words if any(map(str.isalnum, text)))
@@ -182,9 +198,13 @@ def _fits_cells(grid: Grid, strip: Strip) -> bool:
 
 def has_ideographs(strip: Strip) -> bool:
     """Say whether the strip has text in full-width characters, which need not fill whole cells."""
-    return strip.width > 0.8 * strip.height and any(
-        is_ideograph(g.char) and g.confidence > 0.9 for g in strip.glyphs
-    )
+    if strip.chars.isascii() or strip.width <= 0.8 * strip.height:
+        return False
+    reach = strip.height // 3
+    xs = [round(g.x) for g in strip.glyphs if is_ideograph(g.char) and g.confidence > 0.9]
+    # Ligatures such as `<=` are read as ideographs too, but are not as tall.
+    inks = (strip.ink[:, max(x - reach, 0) : x + reach + 1].max(axis=1, initial=0) for x in xs)
+    return any(np.count_nonzero(rows > INKED) > 0.68 * strip.height for rows in inks)
 
 
 def _leadings(grid: Grid, waiting: list[Strip]) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Array, Box, kernel, runs
 
 SAME_COLOUR = 12  # levels
+LARGE_PX = 32
 NOISE = 0.12  # share of full ink that is taken for noise
 
 
@@ -24,7 +25,8 @@ def lift(image: Array, box: Box, foreign: Array) -> tuple[Array, Array]:
     height = y1 - y0
     crop = image[y0:y1, x0:x1]
     surround = image[max(y0 - 1, 0) : y1 + 1, max(x0 - height // 3, 0) : x1 + height // 3]
-    colour = _usual_colour(surround)
+    # On a gradient, the one colour of big bold letters is commoner than any behind them.
+    colour = _usual_colour(surround if height < LARGE_PX else surround[[0, 1, -1]])
     distance = _distance(crop, (*colour.tolist(), 0))
     if _has_other_background(distance):
         distance = _distance_by_column(crop, colour)
@@ -32,12 +34,41 @@ def lift(image: Array, box: Box, foreign: Array) -> tuple[Array, Array]:
     peaks = distance.max(axis=0)
     strongest = max(float(peaks.max()), 1.0)
     # Each token is stretched by its own contrast, so that dim comments come out as dark as code.
-    local = cv2.dilate(peaks[None], kernel(1, height)).astype(np.float32)
+    near, far = (cv2.dilate(peaks[None], kernel(1, reach)) for reach in (height // 3, height))
+    local = np.maximum(near.astype(np.float32), np.float32(0.62) * far)
     local = np.maximum(
         cv2.blur(local, (max(height // 4, 1), 1)), max(0.25 * strongest, min(strongest, 20))
     )
     ink = (distance * (1 / local) - NOISE) * (255 / (1 - NOISE))
     return np.asarray(ink.clip(0, 255), np.uint8), distance
+
+
+def erase_corners(ink: Array) -> None:
+    """Erase the page where it shows around the rounded corner of a button or a chat bubble."""
+    height, width = ink.shape
+    if not 12 <= height <= width:
+        return
+    for y, x, down, right in ((0, 0, 1, 1), (0, -1, 1, -1), (-1, 0, -1, 1), (-1, -1, -1, -1)):
+        corner = ink[y::down, x::right][: height // 2, : height // 2]
+        # No glyph fills a corner and then leaves the whole of the diagonal blank.
+        filled = corner[:2, :2].min() > 60 and corner[0, 2] > 60 and corner[2, 0] > 60
+        if down == right == -1:  # the one corner with no margin, where a stop or a `]` may stand
+            filled &= (
+                corner[0, 4] > 60 and corner[4, 0] > 60 and corner[3, 3] < 60 and corner[-1, 0] < 60
+            )
+        if filled and corner.diagonal()[height // 4 :].max() < 60:
+            mask = np.zeros((height + 2, width + 2), np.uint8)
+            cv2.floodFill(
+                ink.copy(),
+                mask,
+                (x % width, y % height),
+                (0,),
+                (int(corner[0, 0]) - 40,),
+                (255,),
+                8 | cv2.FLOODFILL_FIXED_RANGE,
+            )
+            if not mask[1:-1, 1:-1][y::down, x::right][:, height // 2 :].any():
+                ink[cv2.dilate(mask[1:-1, 1:-1], kernel(3, 3)) > 0] = 0
 
 
 def _usual_colour(pixels: Array) -> Array:
@@ -79,7 +110,8 @@ def _distance_by_column(crop: Array, usual: Array) -> Array:
     rim = max(height // 5, 3)
     colours = np.tile(usual.astype(np.int16), (count, 1))
     best = np.zeros(count)
-    for row in (*range(rim), height - 1):
+    # The bars of big letters fill rows too, but not the top one.
+    for row in (*range(rim), height - 1) if height < LARGE_PX else (0,):
         candidate = cells[row, :, size // 2]
         match = abs(cells - candidate[:, None]).max(axis=3) <= SAME_COLOUR
         filled = match.all(axis=2) & flat

@@ -168,7 +168,11 @@ def _merit(reading: _Reading, voted: list[list[Glyph] | None]) -> float:
     """A narrow reading drops characters and a wide one doubles them; both count against it."""
     labels = reading.labels
     doubt = sum(1 - glyph.confidence for label in labels for glyph in label)
-    agreed = sum(_text(label) == _text(winner) for label, winner in zip(labels, voted) if winner)
+    agreed = sum(
+        _text(label).replace("I", "l") == _text(winner).replace("I", "l")
+        for label, winner in zip(labels, voted)
+        if winner
+    )
     return (
         0.5 * (sum(map(bool, labels)) + agreed)
         + 0.2 * reading.fits
@@ -239,7 +243,7 @@ def _settle(job: _Job, word: Span, winners: dict[int, list[Glyph]]) -> bool:
 def _stands(own: list[Glyph], winner: list[Glyph]) -> bool:
     """Say whether a piece keeps its own reading: it agrees, or only context can tell l from I."""
     return len(own) == len(winner) and all(
-        a.confidence > SURE and (a.char == b.char or {a.char, b.char} == {"l", "I"})
+        a.confidence > SURE if a.char == b.char else {a.char, b.char} == {"l", "I"}
         for a, b in zip(own, winner)
     )
 

@@ -17,7 +17,7 @@ from .cells import settle
 from .detector import Detector, cut_out, slant
 from .edges import Edges, find_edges, steps
 from .grid import find_grids
-from .ink import lift
+from .ink import erase_corners, lift
 from .labelling import label_strips
 from .lines import find_lines
 from .recogniser import Recogniser
@@ -119,7 +119,10 @@ class Reader:
     def _with_picture(self, strips: list[Strip], image: Array, box: Box) -> list[Strip]:
         """Replace what was made of a picture's edges by the lines that the detector finds on it."""
         x0, y0, x1, y1 = box
-        quads = [quad + [x0, y0] for quad in self._detector.find(image[y0:y1, x0:x1], self._pool)]
+        quads = [
+            quad + np.array([x0, y0])
+            for quad in self._detector.find(image[y0:y1, x0:x1], self._pool)
+        ]
         inside = {
             s for s in strips if s.box[0] < x1 and s.box[2] > x0 and s.box[1] < y1 and s.box[3] > y0
         }
@@ -173,9 +176,15 @@ class Reader:
 
 def _lifted(image: Array, edges: Edges, boxes: Array, owner: Array) -> Iterator[Strip]:
     for index in np.argsort(boxes[:, 0] - boxes[:, 2], kind="stable").tolist():
-        x0, y0, x1, y1 = box = boxes[index].tolist()
+        x0, y0, x1, y1 = boxes[index].tolist()
+        if y1 < len(image):  # the tail of a comma can be too faint to make an edge
+            differs = cv2.absdiff(image[y1 : y1 + 1, x0:x1], (*image[y0, x0].tolist(), 0)) > 25  # type: ignore[call-overload]
+            y1 += 0 < np.count_nonzero(differs) < 0.2 * differs.size
         owners = owner[edges.labels[y0:y1, x0:x1]]
-        if strip := trimmed(*lift(image, box, (owners != index) & (owners >= 0)), x0, y0):
+        ink, tone = lift(image, (x0, y0, x1, y1), (owners != index) & (owners >= 0))
+        if y1 - y0 > 1.3 * edges.unit:
+            erase_corners(ink)
+        if strip := trimmed(ink, tone, x0, y0):
             yield strip
 
 

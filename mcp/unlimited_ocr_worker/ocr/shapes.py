@@ -1,18 +1,20 @@
-"""Tell apart, by measuring them, the characters of proportional text that the recogniser confuses."""
+"""Measure the characters of proportional text that the recogniser confuses."""
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array, runs
+from .recogniser import ASCII
 from .strip import INKED, Strip
 
 #: Width over height. A zero stays below the first in nearly all fonts, an O above the second.
 ZERO_ASPECT, O_ASPECT = 0.77, 0.84
 TAILED = {".": ",", ":": ";"}
-CHECKED = frozenset("0O.:_S")
+CHECKED = frozenset("0O.:_Ssl")
 
 
 def by_shape(
@@ -35,8 +37,23 @@ def by_shape(
                 chars[i] = "_" * _underscores(strip, foot, i, chars)
             elif edges[i] in alone:
                 x0, x1 = map(int, edges[i])
-                chars[i] = _measured(chars[i], strip.ink[:, max(x0 - 1, 0) : x1 + 1], foot, word)
+                if chars[i] not in "Ss":
+                    chars[i] = _measured(
+                        chars[i], strip.ink[:, max(x0 - 1, 0) : x1 + 1], foot, word
+                    )
+                elif i == start and word[1:2].isdigit():
+                    likely = strip.glyphs[i].odds[ASCII.index("$")] > 0.02
+                    chars[i] = (
+                        "$" if likely or _is_taller(strip, edges[i], edges[i + 1]) else chars[i]
+                    )
     return chars
+
+
+def _is_taller(strip: Strip, first: tuple[float, float], second: tuple[float, float]) -> bool:
+    a, b = (
+        strip.ink[:, int(x0) : int(x1) + 1].max(axis=1).sum() / 255 for x0, x1 in (first, second)
+    )
+    return bool(a > 1.1 * b)
 
 
 def _measured(char: str, ink: Array, foot: int, word: str) -> str:
@@ -45,10 +62,9 @@ def _measured(char: str, ink: Array, foot: int, word: str) -> str:
     tail = float(rows[foot:].sum())
     if char in TAILED:
         return TAILED[char] if tail > max(0.08 * foot, 0.6) else char
-    if char == "S":
-        return (
-            "$" if tail > max(0.09 * foot, 0.5) and word[0] == "S" and word[1:2].isdigit() else char
-        )
+    if char == "l":
+        dotted = len(runs(rows[:foot] > 0.4)) == 2 and rows[foot // 2 : foot - 1].min() > 0.4
+        return "i" if dotted and foot >= 10 else char
     height = float(rows.sum())
     columns = ink.max(axis=0) / 255
     aspect = float(
@@ -58,7 +74,7 @@ def _measured(char: str, ink: Array, foot: int, word: str) -> str:
         return char
     if char == "O" and aspect < ZERO_ASPECT and (len(word) == 1 or any(map(str.isdigit, word))):
         return "0"
-    return "O" if char == "0" and aspect > O_ASPECT and any(map(str.isupper, word)) else char
+    return "O" if char == "0" and aspect > O_ASPECT and re.search("[A-Z]0|0[A-Z]", word) else char
 
 
 def _underscores(strip: Strip, foot: int, index: int, chars: list[str]) -> int:

@@ -11,6 +11,7 @@ from .shapes import by_shape
 from .strip import MONO_FIT, Strip, Word, is_wide
 
 WIDE_FORMS = dict(zip(",:;!?()", "，：；！？（）"))
+CARET_READINGS = frozenset("^AMNΛ")
 SPACE = 0.34  # the usual width of a space; this and the bearings are in heights of a tall letter
 #: How much more room than an `o` these have on their left and on their right, in most fonts.
 LEFT = {
@@ -35,6 +36,16 @@ def space_words(strip: Strip, pitch: float | None = None) -> None:
     if not glyphs:
         return
     edges, gaps = _measure(strip)
+    period, fit = strip.rhythm
+    if (
+        len(glyphs) >= 6
+        and fit > MONO_FIT
+        and set(strip.chars) <= CARET_READINGS
+        and len(set(strip.chars)) > 1
+    ):
+        strip.text = "^" * round(strip.width / period)
+        strip.words.append(Word(strip.text, strip.box[0], strip.box[2], 0.6))
+        return
     chars = _settle_widths(list(strip.chars), gaps)
     room = [
         gap - RIGHT.get(a, 0) - LEFT.get(b, 0) for (a, b), gap in zip(pairwise(chars), gaps[1:])
@@ -49,8 +60,11 @@ def space_words(strip: Strip, pitch: float | None = None) -> None:
         )
         for i in range(1, len(chars))
     ]
-    period, fit = strip.rhythm
-    if pitch := pitch or (period if fit > MONO_FIT + 0.15 and strip.width > 12 * period else None):
+    if (
+        pitch := pitch
+        or _even_step(edges)
+        or (period if fit > MONO_FIT + 0.15 and strip.width > 12 * period else None)
+    ):
         for i, (a, b) in enumerate(pairwise(edges)):
             if not is_wide(chars[i]) and not is_wide(chars[i + 1]):
                 spaced[i] = gaps[i + 1] > 0.5 and (sum(b) - sum(a)) / 2 > 1.55 * pitch
@@ -61,8 +75,22 @@ def space_words(strip: Strip, pitch: float | None = None) -> None:
     for start, end in pairwise([*starts, len(chars)]):
         confidence = min([glyph.confidence for glyph in glyphs[start:end]])
         x0, x1 = left + edges[start][0], left + edges[end - 1][1]
-        strip.words.append(Word("".join(chars[start:end]), x0, x1, confidence))
+        strip.words.append(Word(_hyphenated("".join(chars[start:end])), x0, x1, confidence))
     strip.text = " ".join(word.text for word in strip.words)
+
+
+def _even_step(edges: list[tuple[float, float]]) -> float | None:
+    """Return the pitch of a lone monospace line, such as a hash, that made no grid."""
+    if len(edges) < 16:
+        return None
+    steps = np.diff(np.sum(edges, axis=1)) / 2
+    cells = steps / max(np.median(steps), 1)
+    return float(np.median(steps)) if abs(cells - cells.round().clip(1)).max() < 0.3 else None
+
+
+def _hyphenated(word: str) -> str:
+    """Some fonts have long hyphens. A range has one dash; a date or an id has several."""
+    return word.replace("–", "-") if word.count("–") + word.count("-") > 1 else word
 
 
 def _measure(strip: Strip) -> tuple[list[tuple[float, float]], list[float]]:
@@ -113,7 +141,7 @@ def _is_space(
             return gap > 1.3
         return gap > (0.7 if len(wide) == 2 else 0.29)
     if strip.tone is None:  # on paper, print and lens blur the gaps
-        return chance > 0.5 or spaces > 0.9
+        return chance > 0.5 or spaces + chance > 0.9
     if not gap:
         return chance > 0.95
     return spaces + 0.4 * (chance - 0.5) > (0.7 if right in ".,:;" else 0.55)
