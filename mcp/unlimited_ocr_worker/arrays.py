@@ -22,7 +22,7 @@ def runs(flags: Array) -> Array:
 def components(mask: Array) -> tuple[Array, Array, Array]:
     """Return the label image, then the box and the area of each label from 1 up."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
-    boxes = stats[1:, :4].copy()
+    boxes: Array = stats[1:, :4].copy()
     boxes[:, 2:] += boxes[:, :2]
     return labels, boxes, stats[1:, 4]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from .arrays import Array
 from .errors import InputError
@@ -41,7 +41,7 @@ def _decoding() -> Iterator[None]:
     try:
         yield
     except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:
-        reason = "unknown format" if isinstance(error, Image.UnidentifiedImageError) else error
+        reason = "unknown format" if isinstance(error, UnidentifiedImageError) else error
         raise InputError(
             f"the image is damaged or cut short ({reason}). Save or send it again."
         ) from error

@@ -16,7 +16,10 @@ MODELS = {"text": ["text"], "vision": ["text", "image"]}
 
 
 class Model(Loopback):
-    """Makes the tool calls in `script`, one a turn, as (end of the tool's name, arguments)."""
+    """Makes the tool calls in `script`, one a turn, as (end of the tool's name, arguments).
+
+    The arguments may be a function of the conversation's text.
+    """
 
     def __init__(self):
         super().__init__(self._answer)
@@ -39,6 +42,8 @@ class Model(Loopback):
         if not tools or step >= len(self.script) or len(made) > 20:
             return chat_stream([{"role": "assistant", "content": "Done."}])
         ending, arguments = self.script[step]
+        if callable(arguments):
+            arguments = arguments(text_of(*request.body["messages"][1:]))
         name, identifier = next((t for t in tools if t.endswith(ending)), None), f"do{step}"
         if not name:  # opencode 2 does not wait for MCP servers, so idle for a step
             time.sleep(0.5)
@@ -64,9 +69,18 @@ class Host:
         self.env |= {"HOME": str(home), "TMPDIR": str(home), "PWD": str(self.project), **env}
 
     def start(self, argv, **options):
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        pipes = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
         return subprocess.Popen(
-            argv, cwd=self.project, env=self.env, text=True, start_new_session=True, **pipes | options
+            argv,
+            cwd=self.project,
+            env=self.env,
+            text=True,
+            start_new_session=True,
+            **pipes | options,
         )
 
     def finish(self, process):
@@ -106,7 +120,11 @@ class Opencode(Host):
             "share": "disabled",
             "enabled_providers": ["mock"],
             "provider": {"mock": provider},
-            **({"plugins": [f"-opencode.provider.{p}" for p in _PROVIDERS]} if self.major > 1 else {}),
+            **(
+                {"plugins": [f"-opencode.provider.{p}" for p in _PROVIDERS]}
+                if self.major > 1
+                else {}
+            ),
             **more,
         }
         (self.folder / "opencode.json").write_text(json.dumps(config, indent=2))
@@ -120,7 +138,9 @@ class Pi(Host):
     def __init__(self, program, home, model, **env):
         self.folder = home / "pi agent"
         offline = {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1"}
-        super().__init__(program, home, model, PI_CODING_AGENT_DIR=str(self.folder), **offline, **env)
+        super().__init__(
+            program, home, model, PI_CODING_AGENT_DIR=str(self.folder), **offline, **env
+        )
         self.folder.mkdir()
         provider = {"baseUrl": f"{model.url}/v1", "api": "openai-completions", "apiKey": "unused"}
         provider["models"] = [{"id": name, "input": kinds} for name, kinds in MODELS.items()]

@@ -45,7 +45,9 @@ class _Handler(BaseHTTPRequestHandler):
         request = Seen(self.path, self.headers, json.loads(data) if data else None)
         self.server.seen.append(request)
         answer = self.server.answer(request)
-        status, body, headers = (*answer, {})[:3] if isinstance(answer, tuple) else (200, answer, {})
+        status, body, headers = (
+            (*answer, {})[:3] if isinstance(answer, tuple) else (200, answer, {})
+        )
         kind = "text/event-stream"
         if isinstance(body, (dict, list)):
             kind, body = "application/json", json.dumps(body).encode()

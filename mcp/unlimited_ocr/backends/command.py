@@ -20,7 +20,7 @@ from .preparing import prepare_upright
 class Command:
     def __init__(self, name: str, settings: Settings, processes: int) -> None:
         self._name, self._settings = name, settings
-        self._program = os.path.expanduser(settings["command"])
+        self._program: str = os.path.expanduser(settings["command"])
         self._pool = Pool(f"The backend {name}", self._start, settings["idleTimeoutMs"] / 1000)
 
     def _start(self) -> Child:

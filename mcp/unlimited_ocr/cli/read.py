@@ -27,8 +27,8 @@ MAX_PROCESSES = 16
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         usage=USAGE,
-        description="Read the text of images and documents. TARGET is a path, a URL, `latest` (what "
-        "was last posted in opencode; the default), prt_ID, msg_ID[:N], session:ID or a data: URL.",
+        description="Read the text of images and documents. TARGET is a path, a URL, `latest` "
+        "(the default: what was last posted in opencode), prt_ID, msg_ID[:N] or session:ID.",
     )
     add = parser.add_argument
     add("targets", nargs="*", help=argparse.SUPPRESS)

@@ -11,7 +11,7 @@ from ..call import Call
 from ..config import Config, config_path, load_config
 from ..engines import Engines
 from ..errors import OcrError
-from ..hosts import HOSTS, host_status
+from ..hosts.plans import HOSTS
 from ..job import Options
 from ..results import store
 from ..sources.opencode.database import database_path, opened
@@ -19,6 +19,7 @@ from ..sources.opencode.posts import layouts
 from ..web import settings
 from ..web.providers import NAMES
 from .console import show
+from .hosts import host_state
 
 
 def status(arguments: list[str]) -> int:
@@ -41,7 +42,7 @@ def status(arguments: list[str]) -> int:
         _row("backend", f"auto, which now {chosen}" if config.backend == "auto" else chosen)
         ready = working[chosen.removeprefix("uses ")]
         for host in HOSTS:
-            _checked(host, lambda: host_status(host))  # noqa: B023
+            _checked(host, lambda: host_state(host))  # noqa: B023
     for name, text in _web(config):
         _row(name, text)
     return int(not ready)

@@ -267,7 +267,7 @@ def _is_running_text(lines: list[Line]) -> bool:
 
 
 def _is_prose(lines: list[Line]) -> bool:
-    """Say whether the lines wrap: they fill their column, and sentences run from one to the next."""
+    """Say whether the lines wrap: they fill their column, and sentences run on from one another."""
     if len(lines) < 4 or len(rows_of(lines)) < 0.8 * len(lines):
         return False
     width = extent(lines).width

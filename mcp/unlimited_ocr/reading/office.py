@@ -1,4 +1,4 @@
-"""Read Word, PowerPoint, Excel, OpenDocument, RTF and EPUB files, with the text in their pictures."""
+"""Read Word, PowerPoint, Excel, OpenDocument, RTF and EPUB files, and their pictures."""
 
 from __future__ import annotations
 

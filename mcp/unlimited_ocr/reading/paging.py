@@ -24,7 +24,8 @@ def read_pages(
         try:
             return read(number, job.under(call))
         except OcrError as error:
-            unavailable.extend([error] if isinstance(error, UnavailableError) else [])
+            if isinstance(error, UnavailableError):
+                unavailable.append(error)
             return Part(error=str(error))
 
     def parts() -> Iterator[Part]:

@@ -57,8 +57,8 @@ def _doubts(page: Page) -> Iterator[str]:
     if page.unread:
         yield (
             f"Warning: {len(page.unread)} line(s) could not be read, the first at "
-            f"{page.unread[0].as_region()}, and are missing or wrong below. They may be in a script "
-            f"that this backend lacks (such as Cyrillic, Korean or Arabic). {_OTHERS}"
+            f"{page.unread[0].as_region()}, and are missing or wrong below. They may be in a "
+            f"script that this backend lacks (such as Cyrillic, Korean or Arabic). {_OTHERS}"
         )
         return
     words = [word for block in page.blocks for word in _words(block)]
@@ -71,7 +71,7 @@ def _doubts(page: Page) -> Iterator[str]:
     ]
     if len(weak) > DOUBTFUL_SHARE * len(words):
         shown = ", ".join(repr(text[:30]) for text in weak[:5])
-        yield f"Warning: {len(weak)} word(s) are doubtful, such as {shown}. Try a region, or backend llama."
+        yield f"Warning: {len(weak)} doubtful word(s), such as {shown}. Try a region, or llama."
 
 
 def _words(block: Block) -> tuple[Word, ...]:

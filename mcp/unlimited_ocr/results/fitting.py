@@ -22,6 +22,7 @@ class Room(NamedTuple):
 
 #: opencode cuts at 50 KiB or 2,000 lines, Pi at 20 KB.
 ROOM, PI_ROOM = Room(44_000, 1850), Room(17_500, 1850)
+WHOLE = Room(2**20, 2**20)
 
 
 def size_of(text: str) -> Room:
@@ -45,9 +46,8 @@ def cut(result: Result, offset: int, limit: int | None, room: Room) -> tuple[str
             line_end = text.find("\n", offset, offset + fits + 1) + 1
             line_end = line_end or (len(text) if offset + fits >= len(text) else offset)
         end = line_end if as_json or line_end > (offset + end) / 2 else end
-    return wrap_json(result.frame, text[offset:end]) if result.frame is not None else text[
-        offset:end
-    ], end
+    shown = text[offset:end]
+    return shown if result.frame is None else wrap_json(result.frame, shown), end
 
 
 def pointer(identifier: str, index: int | None, start: int, end: int, total: int) -> str:
@@ -55,7 +55,8 @@ def pointer(identifier: str, index: int | None, start: int, end: int, total: int
     if end >= total:
         return f"{shown} That is the end."
     which = "" if index is None else f", urlIndex={index}"
-    return f'{shown} For more, call get_search_content with responseId="{identifier}"{which}, offset={end}.'
+    arguments = f'responseId="{identifier}"{which}, offset={end}'
+    return f"{shown} For more, call get_search_content with {arguments}."
 
 
 def place_of(result: Result, offset: int) -> str:

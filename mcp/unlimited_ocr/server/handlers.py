@@ -15,12 +15,13 @@ from ..config import load_config
 from ..engines import Engines
 from ..errors import OcrError, UsageError
 from ..job import Job, Options
+from ..limits import MAX_URLS
 from ..processes.children import stop_all
 from ..reading.files import read_file
 from ..reading.results import Result, failure
 from ..reading.targets import find_inputs, named, read_inputs
 from ..results.browsing import browse
-from ..results.fitting import PI_ROOM, ROOM, Room, reply
+from ..results.fitting import PI_ROOM, ROOM, WHOLE, Room, reply
 from ..results.store import Store
 from ..sources.caller import Caller
 from ..sources.inputs import Input, from_path, stamp
@@ -31,13 +32,14 @@ from .protocol import Json, Request, member
 #: Clients give up at 60 s. This leaves time to finish a reply within 45.
 READING_S = 42
 FETCHES_AT_ONCE = 3
-#: Our plugins pass here what a model has no need to: `name`, `original`, `posted`, `patienceMs`.
+#: Our plugins pass here what a model has no need to: `posted`, `name`, `original` (the file
+#: before the host shrank it), `patienceMs`, and `whole` for text that no host will cut.
 HINTS = "unlimited-ocr/hints"
 
 
 class Handlers:
-    def __init__(self, started_ms: float, max_urls: int) -> None:
-        self._started_ms, self._max_urls = started_ms, max_urls
+    def __init__(self, started_ms: float) -> None:
+        self._started_ms = started_ms
         self._engines, self._store = Engines(), Store()
 
     def run(self, name: str, arguments: Json, request: Request) -> list[str]:
@@ -54,22 +56,25 @@ class Handlers:
                 arguments.get("target", "latest"), self._caller(arguments, request), job
             )
             if hints.get("posted"):
-                label, original = (
-                    str(hints.get("name") or "image"),
-                    str(hints.get("original") or ""),
-                )
-                sources = [replace(s, label=label, original=original, posted=True) for s in sources]
+                label, original = str(hints.get("name") or "image"), hints.get("original")
+                posted = "opencode" in str(request.client.get("name"))
+                sources = [
+                    replace(source, label=label, original=original and str(original), posted=posted)
+                    for source in sources
+                ]
             results = read_inputs(sources, job, arguments.get("save"), self._read)
-        return self._reply(results, request)
+        # A plugin's server is not the model's, so what it keeps in memory is out of reach.
+        whole = hints.get("whole") or (hints.get("posted") and not results[0].storable)
+        return self._reply(results, WHOLE if whole else _room(request))
 
     def _fetch_content(self, arguments: Json, request: Request) -> list[str]:
         given = [arguments["url"]] if "url" in arguments else []
         places = list(
             dict.fromkeys(place.strip() for place in [*given, *arguments.get("urls", ())])
         )
-        if not 1 <= len(places) <= self._max_urls:
-            raise UsageError(f"Pass `url`, or `urls` with up to {self._max_urls} in all.")
-        errors = []
+        if not 1 <= len(places) <= MAX_URLS:
+            raise UsageError(f"Pass `url`, or `urls` with up to {MAX_URLS} in all.")
+        errors: list[str] = []
 
         def fetch(place: str, call: Call) -> Result:
             try:
@@ -86,7 +91,7 @@ class Handlers:
             results = list(in_order(fetch, places, FETCHES_AT_ONCE, request.call))
         if len(errors) == len(places):
             raise OcrError(" ".join(dict.fromkeys(errors)))
-        return self._reply(results, request, arguments.get("maxChars", 4000))
+        return self._reply(results, _room(request), arguments.get("maxChars", 4000))
 
     def _get_search_content(self, arguments: Json, request: Request) -> list[str]:
         return browse(self._store, arguments, _room(request))
@@ -107,10 +112,8 @@ class Handlers:
         result = read_file(source, job)
         return replace(result, key=key if result.complete else "")
 
-    def _reply(
-        self, results: list[Result], request: Request, limit: int | None = None
-    ) -> list[str]:
-        return reply(results, _room(request), lambda: self._store.keep(results), limit)
+    def _reply(self, results: list[Result], room: Room, limit: int | None = None) -> list[str]:
+        return reply(results, room, lambda: self._store.keep(results), limit)
 
     def _caller(self, arguments: Json, request: Request) -> Caller:
         if session := request.meta.get("ai.opencode/sessionID") or request.meta.get("sessionID"):

@@ -31,7 +31,8 @@ THIN_CHARS = 200
 _REDIRECTS = (301, 302, 303, 307, 308)
 _GONE = (404, 410)
 _WALL = re.compile(
-    r"(?i)enable javascript|just a moment|checking your browser|captcha|verify you are human|环境异常"
+    r"(?i)enable javascript|just a moment|checking your browser|captcha"
+    r"|verify you are human|环境异常"
 )
 _TEXT_TYPE = re.compile(r"text/|application/(.+\+)?(json|xml|javascript|x?-?yaml|toml)")
 

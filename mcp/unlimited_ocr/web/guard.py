@@ -59,7 +59,7 @@ def judge(host: str, addresses: Sequence[str], allowed: Sequence[Network]) -> Ch
     ]
     if refused or (local_name and not parsed):
         raise RefusedError(
-            f"{host} is a private address{f' ({refused[0]})' if refused else ''}, which is refused. "
+            f"{host} is a private address{f' ({refused[0]})' if refused else ''}, and is refused. "
             "Behind a fake-IP proxy, the user can add its range to web.ssrf.allowRanges."
         )
     return Checked(list(addresses), bool(parsed) and not local_name and all(map(is_public, parsed)))

@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 from ..call import Call, in_order
 from ..config import Config
 from ..errors import OcrError, UsageError
+from ..limits import MAX_QUERIES
 from ..reading.results import Result, one_line
 from ..results.fitting import Room, cut
 from .providers import MAX_QUERY_CHARS, NAMES, Hit, Provider, Query
 from .settings import find_key, require_web
 
-MAX_QUERIES = 3
 _BLIND_SPOTS = re.compile(
     r"(?i)weixin\.qq\.com|公众号|xiaohongshu|小红书|youtube|youtu\.be|v2ex|wechat"
 )

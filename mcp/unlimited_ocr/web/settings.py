@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from ..call import Call
 from ..config import Config, config_path
 from ..errors import OcrError, UnavailableError
+from ..hosts.folders import pi_folder
 from ..processes.children import run
 from ..sources.opencode.database import data_folder
 
@@ -36,7 +38,8 @@ class Key(NamedTuple):
 def require_web(config: Config) -> None:
     if not config.web_enabled:
         raise UnavailableError(
-            f'The web is off. The user can turn it on with {{"web": {{"enabled": true}}}} in {config_path()}.'
+            "The web is off. The user can turn it on with "
+            f'{{"web": {{"enabled": true}}}} in {config_path()}.'
         )
 
 
@@ -49,14 +52,10 @@ def start_gap_s(config: Config) -> float:
     return max(150, int(config.web.get("fetch", {}).get("gapMs", GAP_MS)) / 3) / 1000
 
 
-def pi_folder() -> Path:
-    return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
-
-
 def find_key(provider: str, config: Config, call: Call) -> Key | None:
     require_web(config)
     setting, variable = f"{provider}ApiKey", f"{provider.upper()}_API_KEY"
-    sources = {
+    sources: dict[str, Callable[[], str]] = {
         f"web.{setting} in config.json": lambda: _resolved(config.web.get(setting, ""), call),
         variable: lambda: os.environ.get(variable, ""),
         "Pi's auth.json": lambda: _resolved(_stored(pi_folder() / "auth.json", provider), call),

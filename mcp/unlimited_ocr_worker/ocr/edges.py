@@ -75,7 +75,7 @@ def _above(values: Array, level: int) -> Array:
 def _erase_rules(
     mask: Array, rise: Array, along: Array, spared: list[list[int]], length: int, vertical: bool
 ) -> tuple[Array, Array]:
-    """Return the boxes of the rules in one direction, and of those strong enough to be in `mask`."""
+    """Return the boxes of the rules in one direction, and of those strong enough for `mask`."""
     shape = kernel(length, 1) if vertical else kernel(1, length)
     cores = cv2.erode(
         _above(rise, PANEL_STEP), shape, borderType=cv2.BORDER_CONSTANT, borderValue=[0]

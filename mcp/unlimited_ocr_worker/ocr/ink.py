@@ -93,7 +93,7 @@ def _has_other_background(distance: Array) -> bool:
     solid = off[1:-1].all(axis=0)
     rim = off[:2].any(axis=0) & off[-2:].any(axis=0)
     return any(
-        np.diff(runs(flags)).max(initial=0) >= share * height
+        np.diff(runs(np.asarray(flags))).max(initial=0) >= share * height
         for flags, share in ((solid, 0.4), (rim, 0.9))
     )
 

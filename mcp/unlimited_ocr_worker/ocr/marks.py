@@ -49,7 +49,7 @@ def _without_phantoms(strip: Strip, index: int) -> list[Glyph]:
         return marks
     # A stop at the end would leave the last column blank above it.
     covered = strip.ink[: strip.ascent * 2 // 3, x1 - 1].max() > INKED
-    if text.endswith("%6") or covered and text[-1] in ".," and text[-2] in "023568abcdeghimnopqu":
+    if text.endswith("%6") or (covered and text[-1] in ".," and text[-2] in "023568abcdeghimnopqu"):
         return label[:-1]
     if len(text) > 2 and text.endswith("96") and label[-2].confidence < MEASURED:
         return [*label[:-2], _named("%", (label[-2].x + label[-1].x) / 2)]

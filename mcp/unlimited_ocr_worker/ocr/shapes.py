@@ -20,7 +20,7 @@ CHECKED = frozenset("0O.:_Ssl")
 def by_shape(
     strip: Strip, chars: list[str], edges: list[tuple[float, float]], starts: list[int]
 ) -> list[str]:
-    """`edges` has each character's left and right, and `starts` the first character of each word."""
+    """`edges` has each character's left and right, and `starts` each word's first character."""
     if CHECKED.isdisjoint(chars):
         return chars
     chars = chars.copy()

@@ -80,11 +80,8 @@ def unread(strips: list[Strip], unit: float) -> list[Strip]:
     missed = []
     for strip in strips:
         settled = strip.pitch and min((word.confidence for word in strip.words), default=0) > 0.5
-        if (
-            _skips_letters(strip, unit)
-            or not settled
-            and _looks_written(strip, unit)
-            and _misses_words(strip)
+        if _skips_letters(strip, unit) or (
+            not settled and _looks_written(strip, unit) and _misses_words(strip)
         ):
             missed.append(strip)
     return missed

@@ -113,7 +113,7 @@ class Strip:
     @cached_property
     def ascent(self) -> int:
         """How many rows lie above the feet of the letters."""
-        # Counting the sides of strokes, not ink, keeps dashes and underscores from passing for feet.
+        # Counting the sides of strokes, not ink, keeps dashes from passing for feet.
         rows, half = self.sides, self.height // 2
         drops = 2 * rows[half:-2] - rows[half + 1 : -1] - rows[half + 2 :]
         last = half + int((drops >= 0.75 * drops.max()).argmax())

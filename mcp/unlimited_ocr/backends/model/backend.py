@@ -55,7 +55,8 @@ class Model:
     def health(self, job: Job) -> str:
         traits = self._checked(self._server.traits(job.call))
         state = "loading" if traits.loading else "asleep" if traits.sleeping else "ready"
-        return f"{traits.kind} {traits.build} at {self._server.name}, {state}, {self._slots(traits)} slot(s)"
+        slots = self._slots(traits)
+        return f"{traits.kind} {traits.build} at {self._server.name}, {state}, {slots} slot(s)"
 
     def close(self) -> None:
         pass

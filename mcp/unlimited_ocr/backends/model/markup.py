@@ -20,7 +20,8 @@ _NUMBERS = r"\d{1,4}(?:, ?\d{1,4}){3}"
 _PLACE = rf"(?P<boxes>\[\[{_NUMBERS}\](?:, ?\[{_NUMBERS}\]){{0,50}}\]|\[{_NUMBERS}\])"
 _OPEN, _CLOSE = r"<\|det\|>|<\|ref\|>|<BLOCK>", r"(?:<\|/det\|>|<FORK>)"
 _MARKED = re.compile(
-    rf"(?:{_OPEN}|^|(?<=<PAGE>))(?P<label>[^<\[\n]{{0,200}}?) ?(?:<\|/ref\|><\|det\|>)?{_PLACE}{_CLOSE}",
+    rf"(?:{_OPEN}|^|(?<=<PAGE>))(?P<label>[^<\[\n]{{0,200}}?) ?"
+    rf"(?:<\|/ref\|><\|det\|>)?{_PLACE}{_CLOSE}",
     re.M,
 )
 _BARE = re.compile(rf"(?:^|(?<=<PAGE>))(?P<label>[a-z_]{{3,24}}) ?{_PLACE}", re.M)
@@ -28,7 +29,8 @@ _USUAL_LABEL = re.compile(r"text|title|table|image|equation|header")
 _TOKENS = re.compile(rf"{_OPEN}|{_CLOSE}|<\|/ref\|>|<\|grounding\|>|<PAGE>|<｜[^｜<>]{{1,40}}｜>")
 #: A marker that the reply ends inside, or whose box is malformed.
 _BROKEN = re.compile(
-    rf"(?:{_OPEN})[a-z_]{{0,24}} ?(?:<\|/ref\|>)?(?:<\|det\|>)?(?:[\[\]\d, -]{{0,200}}(?:{_CLOSE}|$|(?=<[|/a-zA-Z]{{0,7}}$)))"
+    rf"(?:{_OPEN})[a-z_]{{0,24}} ?(?:<\|/ref\|>)?(?:<\|det\|>)?"
+    rf"(?:[\[\]\d, -]{{0,200}}(?:{_CLOSE}|$|(?=<[|/a-zA-Z]{{0,7}}$)))"
 )
 _CUT_TOKEN = re.compile(r"<(?:\|[/a-z|]{0,6}|｜[^｜<>]{0,40}|BLOC?K?|FOR?K?|PAG?E?)$")
 _CUT_BARE = re.compile(r"(?:^|\n)[a-z_]{3,24} ?\[[\[\d, ]{0,24}$")

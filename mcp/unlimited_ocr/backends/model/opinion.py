@@ -41,7 +41,7 @@ def with_omissions(page: Page, cpu: Page) -> Page:
         return page
     added = lay_out(replace(cpu, blocks=tuple(missing)))
     return replace(page, blocks=(*page.blocks, Block(ADDED, kind="note"), *added)).noting(
-        f"The model left out {len(missing)} line(s); the CPU backend's reading of them is added, marked."
+        f"The model left out {len(missing)} line(s); the CPU's reading is added, marked."
     )
 
 

@@ -23,7 +23,7 @@ PROBE_S = 10
 MAX_LINE_BYTES = 2**22
 #: Parts of the server's messages. Several of the client's mistakes come with status 500.
 _REMEDIES = {
-    "failed to load image": "The image is damaged or of a kind that it cannot decode: save it as PNG.",
+    "failed to load image": "The image is damaged, or of a kind it cannot decode: save it as PNG.",
     "not supported - hint": "Start it with the model's projector (OCR_MMPROJ).",
     "does not support multimodal": "Start it with the model's projector (OCR_MMPROJ).",
     "context size": "Start it with a larger --ctx-size, or a smaller --parallel.",

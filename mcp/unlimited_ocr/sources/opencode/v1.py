@@ -89,7 +89,8 @@ class V1:
         """opencode 1 does not say who is calling, but it records each call before it makes it."""
         rows = self._db.execute(
             """SELECT p.id, p.session_id, m.time_created, json_extract(m.data, '$.path.cwd'),
-                json_extract(p.data, '$.tool'), json_extract(p.data, '$.state.input'), p.time_updated
+                json_extract(p.data, '$.tool'), json_extract(p.data, '$.state.input'),
+                p.time_updated
             FROM session s
             CROSS JOIN message m ON m.id = (
                 SELECT id FROM message WHERE session_id = s.id AND time_created > ?

@@ -1,0 +1,73 @@
+"""`install` and `uninstall`, and the state of a host for `status`."""
+
+from __future__ import annotations
+
+import argparse
+
+from ..config import config_path, load_config
+from ..errors import OcrError
+from ..home import private_folder
+from ..hosts import jsonc
+from ..hosts.installing import Changes, to_install, to_uninstall
+from ..hosts.plans import HOSTS
+from ..launch import command
+from .console import say
+from .setup import install_workers
+
+
+def _parser(name: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=name, description=description)
+    parser.add_argument("host", choices=HOSTS)
+    parser.add_argument("--project", action="store_true", help="for the current folder only")
+    parser.add_argument("--dry-run", action="store_true", help="only list the changes")
+    return parser
+
+
+def install(arguments: list[str]) -> int:
+    parser = _parser("install", "Add the tools, the skill and the plugin to a host.")
+    parser.add_argument("--web", action="store_true", help="turn web search and reading on")
+    given = parser.parse_args(arguments)
+    config = load_config()
+    if not given.dry_run:
+        private_folder()
+        install_workers()
+    changes = to_install(HOSTS[given.host](given.project))
+    if given.web and not config.web_enabled:
+        text = config_path().read_bytes().decode() if config_path().exists() else ""
+        enabled = jsonc.with_member(text if text.strip() else "{}\n", ["web", "enabled"], True)
+        changes.want(config_path(), enabled.encode())
+    return _carry_out(
+        changes, given.dry_run, f"Installed. Restart {given.host}, and paste an image."
+    )
+
+
+def uninstall(arguments: list[str]) -> int:
+    given = _parser("uninstall", "Remove what install added to a host.").parse_args(arguments)
+    plan = HOSTS[given.host](given.project)
+    ending = "Removed." if plan.record.exists() else f"Nothing is installed in {plan.folder}."
+    return _carry_out(to_uninstall(plan), given.dry_run, ending)
+
+
+def _carry_out(changes: Changes, dry_run: bool, ending: str) -> int:
+    if not dry_run:
+        changes.apply()
+    verbs = ("Would write", "Would delete") if dry_run else ("Wrote", "Deleted")
+    for path, data in changes.files.items():
+        say(f"{verbs[data is None]} {path}")
+    for note in changes.notes:
+        say(note)
+    if changes.undone:
+        raise OcrError(changes.undone)
+    say("Nothing was changed." if dry_run else ending)
+    return 0
+
+
+def host_state(host: str) -> str:
+    states = []
+    for flags in ((), ("--project",)):
+        if (plan := HOSTS[host](bool(flags))).record.exists():
+            changes = to_install(plan)
+            stale = f", but not from this copy or version. Run: {command('install', host, *flags)}"
+            problem = stale if changes.files else changes.undone and f". {changes.undone}"
+            states.append(f"installed in {plan.folder}{problem}")
+    return "; ".join(states) or f"not installed. Run: {command('install', host)}"

@@ -1,0 +1,1 @@
+"""Put the product into a host program, and take it out again."""

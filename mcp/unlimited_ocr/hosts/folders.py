@@ -1,0 +1,15 @@
+"""Where the hosts keep their settings."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def opencode_config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+
+
+def pi_folder() -> Path:
+    """Return what Pi's `getAgentDir()` does."""
+    return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser().absolute()
