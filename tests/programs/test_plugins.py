@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ from rigs.loopback import chat_stream
 from rigs.product import CLI, eventually
 
 OPENCODE = ["opencode1", "opencode2"]
+PLACEHOLDER = re.compile("ERROR: Cannot read|image omitted|will be omitted")
 ALL = [*OPENCODE, "pi"]
 
 
@@ -43,7 +45,7 @@ def test_the_first_request_holds_the_text_and_the_second_is_the_same(installed, 
     host.ask("what is this", shot)
     first, *_, last = host.model.turns()
     assert "TypeError: cart is undefined" in said(first)
-    assert "does not support" not in said(first)
+    assert not PLACEHOLDER.search(said(first))
     assert "image_url" not in json.dumps(first["messages"])
     assert said(last).startswith(said(first))
     assert "ocr-image" in text_of(first["messages"][0]), "the skill is listed"
@@ -78,7 +80,7 @@ def test_an_image_that_a_tool_returns_is_read(installed, name):
     host.model.script = [("read", {"filePath" if name == "opencode1" else "path": shot})]
     host.ask("look at the chart")
     assert "Sales chart Q3" in host.model.results()[0]
-    assert "does not support" not in said(host.model.turns()[-1])
+    assert not PLACEHOLDER.search(said(host.model.turns()[-1]))
 
 
 @pytest.mark.parametrize("name", ALL)

@@ -39,6 +39,6 @@ def read_pages(
     try:
         result = assemble(source.label, parts(), numbers, unit, count, job.options.format == "json")
     except OcrError as error:
-        raise (unavailable or [error])[0] from None
+        raise unavailable[0] if unavailable else error from None
     result.notes += notes
     return result

@@ -17,7 +17,7 @@ from ..config import Config, config_path
 from ..errors import OcrError, UnavailableError
 from ..hosts.folders import pi_folder
 from ..processes.children import run
-from ..sources.opencode.database import data_folder
+from ..sources.opencode.database import data_folder, stored_credential
 
 SEARCH_S, FETCH_S, EXA_S = 30, 35, 45
 GAP_MS = 900
@@ -59,6 +59,7 @@ def find_key(provider: str, config: Config, call: Call) -> Key | None:
         f"web.{setting} in config.json": lambda: _resolved(config.web.get(setting, ""), call),
         variable: lambda: os.environ.get(variable, ""),
         "Pi's auth.json": lambda: _resolved(_stored(pi_folder() / "auth.json", provider), call),
+        "opencode's database": lambda: stored_credential(provider),
         "opencode's auth.json": lambda: _stored(data_folder() / "auth.json", provider),
     }
     for origin, read in sources.items():

@@ -19,7 +19,7 @@ import numpy as np
 
 from .bitmaps import Bitmaps
 from .marks import SPLIT, mend_marks
-from .placing import place
+from .placing import fill_repeats, place
 from .recogniser import TEXT_PX, Glyph, Recogniser
 from .strip import MONO_FIT, Strip, is_wide
 
@@ -99,6 +99,8 @@ def label_strips(
         labels = source.strip.labels[other : other + end - start]
         job.strip.labels[start:end] = [_moved(label, shift) for label in labels]
     for job in jobs:
+        if job.strip.tone is not None and not all(job.strip.labels):
+            fill_repeats(job.strip.labels, job.strip.pieces, job.keys, job.strip.ascent)
         mend_marks(job.strip)
     return [job.strip for job in jobs]
 
@@ -235,7 +237,7 @@ def _settle(job: _Job, word: Span, winners: dict[int, list[Glyph]]) -> bool:
     return (
         reading.fits
         or all(voted)
-        or job.strip.tone is None
+        or (job.strip.tone is None and sum(not label for label in labels) < 2)
         or any(c in SPLIT or is_wide(c) for c in text)
     )
 

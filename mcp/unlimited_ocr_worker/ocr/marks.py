@@ -40,6 +40,9 @@ def _without_phantoms(strip: Strip, index: int) -> list[Glyph]:
     text, width = "".join(glyph.char for glyph in label), (x1 - x0) / strip.ascent
     if text[0] in QUOTES and text[1] in QUOTES and width < 0.45:
         return label[1:]
+    before = strip.labels[index - 1][-1:] if index else []
+    if text[0] in ".," and text[1].isupper() and before and before[0].char == text[0]:
+        return label[1:]
     if text[1] in "VWY" and (text[0].islower() or text[0] in ".,"):
         # These letters start with an arm, where a stop or a small letter would have a foot.
         foot = strip.ink[strip.ascent * 2 // 3 :, x0 : x0 + max(strip.ascent // 8, 1)]
@@ -110,6 +113,8 @@ def _by_shape(strip: Strip, x0: int, x1: int, beside: str) -> str:
         return (
             "" if top - bottom > 0.2 else "_" if top < 0.05 else "-" if 0.2 < bottom < 0.55 else ""
         )
+    if bottom > 0.5 and beside[0] == "r" and top < 0.85:
+        return ""  # the arm of a thin r comes loose
     if bottom > 0.5:
         lean = np.flatnonzero(inked[rows[-1]]).mean() - np.flatnonzero(inked[rows[0]]).mean()
         return "`" if lean > 0.5 else "" if not QUOTES.isdisjoint(beside) else "'"

@@ -10,6 +10,7 @@ from bisect import bisect
 from itertools import accumulate, pairwise
 from unicodedata import normalize
 
+from ..arrays import Array
 from .recogniser import Glyph
 
 #: Widths of ink in heights of a tall letter, as in most proportional fonts.
@@ -31,18 +32,47 @@ def place(
 
     `previous` is the character that was read before the word.
     """
+    glyphs = _without_overlaps(glyphs, ascent)
     cuts = [(a[1] + b[0]) / 2 for a, b in pairwise(pieces)]
     labels: list[list[Glyph]] = [[] for _ in pieces]
     for glyph in glyphs:
         labels[bisect(cuts, glyph.x)].append(glyph)
     if len(pieces) > 1 and glyphs and not _accounts_for(labels, pieces, ascent, mono):
-        labels = _best_split(glyphs, pieces, ascent, mono)
+        labels = [[glyph] for glyph in glyphs]
+        if len(glyphs) != len(pieces) or not _accounts_for(labels, pieces, ascent, mono):
+            labels = _best_split(glyphs, pieces, ascent, mono)
     for i, (x0, x1) in enumerate(pieces):
         if len(labels[i]) > 1:
             after = labels[i + 1][0].char if labels[i + 1 : i + 2] and labels[i + 1] else ""
             labels[i] = _without_echo(labels[i], previous, after, (x1 - x0) / ascent, mono)
         previous = labels[i][-1].char if labels[i] else ""
     return labels, _accounts_for(labels, pieces, ascent, mono)
+
+
+def _without_overlaps(glyphs: list[Glyph], ascent: float) -> list[Glyph]:
+    """Of two readings of one full-width character, keep the surer."""
+    kept = glyphs[:1]
+    for glyph in glyphs[1:]:
+        last = kept[-1]
+        if max(last.char, glyph.char) >= "\u2e80" and glyph.x - last.x < 0.5 * ascent:
+            both = last.char + glyph.char
+            if (min(both) >= "\u4e00" and both.isalpha()) or len(set(normalize("NFKC", both))) == 1:
+                kept[-1] = max(last, glyph, key=lambda one: one.confidence)
+                continue
+        kept.append(glyph)
+    return kept
+
+
+def fill_repeats(labels: list[list[Glyph]], pieces: Array, keys: list[int], ascent: int) -> None:
+    """Name the skipped twins of a character: the recogniser takes `111` for one long `1`."""
+    pairs = list(pairwise(range(len(labels))))
+    for known, skipped in (*pairs, *(pair[::-1] for pair in reversed(pairs))):
+        if len(labels[known]) == 1 and not labels[skipped] and keys[known] == keys[skipped]:
+            glyph = labels[known][0]
+            whole = _accounts_for([[glyph]], [pieces[known].tolist()], ascent, False)
+            if whole and glyph.char.isascii() and glyph.char.isalnum():
+                shift = int(pieces[skipped, 0] - pieces[known, 0])
+                labels[skipped] = [glyph._replace(x=glyph.x + shift, space=0.5)]
 
 
 def _without_echo(

@@ -223,8 +223,10 @@ def _is_crooked(boxes: Array, owner: Array, edges: Edges) -> bool:
     for index in np.argsort(boxes[:, 0] - boxes[:, 2])[:8].tolist():
         glyphs = edges.boxes[owner[1:] == index]
         if len(glyphs) >= 8:
-            first, _, last = np.array_split(glyphs[np.argsort(glyphs[:, 0]), 3], 3)
-            drifts.append((np.median(first) - np.median(last)) / edges.unit)
+            first, _, last = np.array_split(glyphs[np.argsort(glyphs[:, 0]), 1::2], 3)
+            # Descenders move the feet alone, and capitals the tops.
+            drift = np.median(first, axis=0) - np.median(last, axis=0)
+            drifts.append(np.median([*drift, 0]) / edges.unit)
     return bool(drifts) and abs(np.median(drifts)) > 0.2
 
 

@@ -70,6 +70,8 @@ def _measured(char: str, ink: Array, foot: int, word: str) -> str:
     aspect = float(
         columns[1:-1].sum() + min(columns[0] + columns[-1], 1 + columns[[0, -1]].min())
     ) / max(height, 1)
+    if char == "0" and height < 0.82 * foot and re.fullmatch("[A-Za-z]+0[a-z]+.?", word):
+        return "o"
     if height < 8:
         return char
     if char == "O" and aspect < ZERO_ASPECT and (len(word) == 1 or any(map(str.isdigit, word))):

@@ -144,4 +144,4 @@ def _is_space(
         return chance > 0.5 or spaces + chance > 0.9
     if not gap:
         return chance > 0.95
-    return spaces + 0.4 * (chance - 0.5) > (0.7 if right in ".,:;" else 0.55)
+    return spaces + 0.4 * (chance - 0.5) > (0.7 if right in ".,:;" else 0.48)

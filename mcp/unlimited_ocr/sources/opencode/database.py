@@ -6,7 +6,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -97,6 +97,16 @@ def opened() -> Iterator[sqlite3.Connection]:
         raise OcrError(
             f"Cannot read opencode's database {path}: {error}. {fix}, or pass the image's path."
         ) from error
+
+
+def stored_credential(provider: str) -> str:
+    """Return the API key that opencode 2 has for a provider, if it has one."""
+    query = """SELECT json_extract(value, '$.key') FROM credential
+        WHERE integration_id = ? AND json_extract(value, '$.type') = 'key'
+        ORDER BY active DESC, time_updated DESC"""
+    with suppress(OcrError), opened() as db:
+        return str((one(db, query, provider) or [""])[0] or "")
+    return ""
 
 
 def tables(db: sqlite3.Connection) -> set[str]:
