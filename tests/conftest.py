@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from rigs import engine
 from rigs.loopback import Loopback
+from rigs.model_server import ModelServer
 from rigs.product import DATA, OUTSIDE, ROOT, Client
 
 #: Where `tests/run` has had `setup` build the worker's environment.
@@ -64,7 +65,7 @@ def home(tmp_path_factory, tmp_path, monkeypatch, dead_url):
     return Home(user / "ocr", dead_url)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def real_environment():
     """For pip, whose settings are the developer's."""
     return {k: v for k, v in REAL_ENVIRONMENT.items() if not k.startswith(("OCR_", "PYTHONPATH"))}
@@ -141,3 +142,18 @@ def sample_database(tmp_path, monkeypatch):
         return tmp_path / name
 
     return unpack
+
+
+@pytest.fixture
+def model(home):
+    """Returns a function that starts a stand-in model server, which `auto` then finds."""
+    servers = []
+
+    def start(*replies, **options):
+        servers.append(ModelServer(*replies, **options))
+        home.configure(backends={"llama": {"url": servers[-1].url}})
+        return servers[-1]
+
+    yield start
+    for one in servers:
+        one.close()

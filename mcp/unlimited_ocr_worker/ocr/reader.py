@@ -19,7 +19,7 @@ from .edges import Edges, find_edges, steps
 from .grid import find_grids
 from .ink import erase_corners, lift
 from .labelling import label_strips
-from .lines import find_lines
+from .lines import MIN_HEIGHT_PX, find_lines
 from .recogniser import Recogniser
 from .sifting import missed_share, sift, unread
 from .spacing import space_words
@@ -47,6 +47,12 @@ class _Found:
         # One or two characters can be made out of any shape, either way up.
         read = np.array([(1 - missed_share(s)) * min(len(s.chars) / 3, 1) for s in strips])
         return float(lengths @ read), float(lengths @ np.maximum(read, np.minimum(lengths / 2, 1)))
+
+    @property
+    def regions(self) -> int:
+        """How many strips may be writing, in any script or hand. A rule or a speck is none."""
+        strokes = [s.sides.max() / 510 for s in self.strips if s.height >= MIN_HEIGHT_PX]
+        return len([count for count in strokes if count > 1.5])
 
     @property
     def quality(self) -> float:
@@ -80,10 +86,10 @@ class Reader:
         counts the places that may hold writing, read or not.
         """
         found, turns = self._by_pixels(image), 0
-        regions = len(found.strips) if found else 0
+        regions = found.regions if found else 0
         if not found or found.quality < GOOD or found.ink[0] < 1.5:
             other, other_turns = self._by_detector(image)
-            regions = len(other.strips)
+            regions = other.regions
             if not found or (other.ink[0] > 1.15 * found.ink[0] and other.quality > found.quality):
                 found, turns = other, other_turns
                 image = np.ascontiguousarray(np.rot90(image, turns))

@@ -87,7 +87,7 @@ def _block(label: str, body: str, box: Box | None) -> Block:
 
 
 def _table(source: str) -> str:
-    source = re.sub(r"</?t?[rd]?$", "", _ESCAPED_TAG.sub(r"<\1>", source))
+    source = re.sub(r"</?(?:t[a-z]{0,4}(?: [^<>]{0,80})?)?$", "", _ESCAPED_TAG.sub(r"<\1>", source))
     return html_to_markdown(_NOT_A_TAG.sub("&lt;", source))
 
 

@@ -46,7 +46,7 @@ def with_omissions(page: Page, cpu: Page) -> Page:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _grams(letters: str) -> set[str]:

@@ -1,0 +1,111 @@
+"""The CPU backend's accuracy and layout, on the real models."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rigs.drawing import picture
+from rigs.product import DATA
+from rigs.score import missing_phrases, score_folder
+
+
+def images(folder):
+    return sorted(path for path in folder.iterdir() if path.suffix in (".png", ".jpg"))
+
+
+def test_the_fixed_set_is_read_exactly_with_no_warning(server):
+    replies = {path.stem: server.ocr(path) for path in images(DATA / "screens")}
+    scores = score_folder(DATA / "screens", {name: text for name, (_, text) in replies.items()})
+    assert scores["cer"] < 0.006
+    assert scores["words"] < 0.025
+    assert scores["lines"] > 0.95
+    assert scores["rows"] > 0.9
+    assert sum("Warning" in header for header, _ in replies.values()) <= 1
+    assert replies["code-05-go"][1].startswith("```\n")
+    assert "| --- |" in replies["table-04-zebra"][1]
+
+
+def test_captures_of_real_programs(server):
+    found = [
+        missing_phrases(path.with_suffix(".phrases.txt"), server.ocr(path)[1])
+        for path in images(DATA / "apps")
+    ]
+    assert sum(len(missing) for missing, _ in found) <= 0.08 * sum(count for _, count in found), (
+        found
+    )
+
+
+@pytest.mark.parametrize("px", [16, 26, 48])
+def test_short_lines_keep_their_repeats_and_misspellings(server, px):
+    for text in (
+        "Apples 111",
+        "Total 1000.00",
+        "Fill all fields",
+        "recieve the adress",
+        "they will go",
+    ):
+        picture(text, px=px).save("a.png")
+        assert server.ocr("a.png")[1] == text
+
+
+def test_boxes_are_in_the_images_pixels_and_serve_as_regions(server):
+    picture("First line\n\n\nSecond line", (900, 400)).save("a.png")
+    page = json.loads(server.ocr("a.png", format="json")[1])
+    assert (page["width"], page["height"]) == (900, 400)
+    x, y, width, height = box = page["blocks"][1]["box"]
+    region = [x - 8, y - 8, width + 16, height + 16]
+    (inside,) = json.loads(server.ocr("a.png", format="json", region=region)[1])["blocks"]
+    assert (inside["text"], inside["box"]) == ("Second line", pytest.approx(box, abs=1))
+    assert inside["confidence"] > 0.9
+    assert "900x400" in server.error("ocr_image", target="a.png", region=[1000, 0, 5, 5])
+
+
+def test_a_page_20000_px_tall(server):
+    lines = [f"Ticket {number * 37 + 1000} is open" for number in range(540)]
+    picture("\n".join(lines), (1200, 20_000), px=22).save("a.png")
+    assert server.ocr("a.png")[1].split() == " ".join(lines).split()
+
+
+@pytest.fixture
+def font(need):
+    def find(language):
+        pattern = f":lang={language}:weight=80:slant=0"
+        listed = subprocess.check_output([need("fc-list"), "-f", "%{file}\n", pattern], text=True)
+        known = [path for path in sorted(listed.splitlines()) if Path(path).stem.startswith(FONTS)]
+        return known[0] if known else need(f"a font for {language}")
+
+    return find
+
+
+FONTS = ("DejaVuSans", "NotoSansCJK")
+FOREIGN = {
+    "ru": "Не удалось сохранить файл\nПроверьте подключение к сети",
+    "ko": "파일을 저장할 수 없습니다\n네트워크 연결을 확인하세요",
+    "ar": "تعذر حفظ الملف على القرص\nتحقق من اتصالك بالشبكة",
+}
+
+
+@pytest.mark.parametrize("language", FOREIGN)
+def test_a_script_that_cannot_be_read_brings_a_warning(server, font, language):
+    picture(FOREIGN[language], font=font(language)).save("a.png")
+    header = server.ocr("a.png")[0]
+    assert "Warning" in header
+    assert "tesseract" in header
+
+
+@pytest.mark.parametrize(("language", "text"), [("ru", FOREIGN["ru"]), ("zh-cn", "无法保存文件")])
+def test_tesseract_picks_the_installed_languages(server, font, need, language, text):
+    listed = subprocess.check_output([need("tesseract"), "--list-langs"], text=True)
+    if not {"rus", "chi_sim"} <= set(listed.split()):
+        need("Tesseract's rus and chi_sim")
+    picture(text, font=font(language), px=32).save("a.png")
+    assert server.ocr("a.png", backend="tesseract")[1].split() == text.split()
+
+
+def test_tesseract_names_a_missing_language(server, need, home):
+    need("tesseract")
+    home.configure(backends={"tesseract": {"languages": "xyz"}})
+    picture("Hello").save("a.png")
+    assert "no data for xyz" in server.error("ocr_image", target="a.png", backend="tesseract")
