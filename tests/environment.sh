@@ -8,8 +8,7 @@ environment() {
     [ -x "$folder/bin/python" ] && [ "$(cat "$folder/ready" 2>/dev/null)" = "$wanted" ] && return
     "$python" -m venv --clear "$folder"
     for list; do
-        # The worker's list is complete. RapidOCR's own would bring a second OpenCV.
-        case $list in mcp/*) flags=--no-deps ;; *) flags= ;; esac
+        case $list in mcp/*) flags=--no-deps ;; *) flags= ;; esac # that list is complete
         "$folder/bin/python" -m pip install --quiet --disable-pip-version-check $flags -r "$list"
     done
     echo "$wanted" >"$folder/ready"

@@ -30,6 +30,7 @@ def _unwrapped(block: Block, compounds: set[str]) -> Block:
     text = ""
     for index, line in enumerate(lines):
         line = _BULLET.sub("- ", line, 1) if _BULLET.match(line) else line
+        line = re.sub(r"(?<=[.,;?!])  (?=\S)", " ", line)  # justified text stretches most here
         needed = char_width * (len(line.partition(" ")[0]) + 3 if line.isascii() else 12)
         full = index and right - left > 20 * char_width and ends[index - 1] + needed > right
         broken = re.search(r"[^\W\d_]+-$", text[-40:])

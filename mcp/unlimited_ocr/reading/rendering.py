@@ -62,6 +62,8 @@ def _doubts(page: Page) -> Iterator[str]:
         )
         return
     words = [word for block in page.blocks for word in _words(block)]
+    if mixed := next((word.text for word in words if _is_half_greek(word.text)), None):
+        yield f"Warning: Greek is misread, as in {mixed[:30]!r}. {_OTHERS}"
     weak = [
         word.text
         for word in words
@@ -72,6 +74,14 @@ def _doubts(page: Page) -> Iterator[str]:
     if len(weak) > DOUBTFUL_SHARE * len(words):
         shown = ", ".join(repr(text[:30]) for text in weak[:5])
         yield f"Warning: {len(weak)} doubtful word(s), such as {shown}. Try a region, or llama."
+
+
+def _is_half_greek(text: str) -> bool:
+    """The recogniser has Greek's letters for formulas, and fills a word's others in with Latin."""
+    if text.isascii():
+        return False
+    greek = sum("\u0370" <= char <= "\u03ff" for char in text)
+    return greek >= 3 and any(char.isalpha() and char < "\u0250" for char in text)
 
 
 def _words(block: Block) -> tuple[Word, ...]:

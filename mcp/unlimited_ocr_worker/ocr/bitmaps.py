@@ -29,8 +29,7 @@ class Bitmaps:
         self._owners: list[int] = []
 
     def number(self, strip: Strip) -> list[int]:
-        if strip.tone is None:
-            return [0] * len(strip.pieces)
+        assert strip.tone is not None
         hashes = _hashes(strip, strip.tone)
         new = {key: i for i, key in enumerate(hashes) if key not in self._numbers}
         self._numbers.update((key, key) for key in new)

@@ -9,13 +9,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Array, components, kernel
+from ..arrays import Array
 from .models import model_path, open_session
-from .strip import INKED, Strip, trimmed
 
 TILE_PX = 640  # the detector needs about 200 bytes a pixel, so it sees a band at a time
 OVERLAP_PX = 32
 GIANT_PX = 110  # the model breaks lines that are taller than this into pieces
+#: A first look at this share of the size costs half, and is enough unless it shows small lines.
+COARSE, SMALL_PX = 0.7, 14
 TEXT_CHANCE = 0.3
 LINE_CHANCE = 0.5
 GROWTH = 1.5  # the model marks a line's core; this grows it back, as in the DB paper
@@ -32,10 +33,13 @@ class Detector:
         # A long page is scaled by its width, or its text would shrink to nothing.
         side = min(max(height, width), 1.45 * min(height, width))
         scale = min(self._max_side_px / side, max(1, min(320 / max(height, width), 2)))
-        quads = self._find_at(image, scale, pool)
-        sides = [np.linalg.norm(quad[[1, 3]] - quad[0], axis=1).min() * scale for quad in quads]
+        for tried in sorted({min(scale, COARSE * self._max_side_px / side), scale}):
+            quads = self._find_at(image, tried, pool)
+            sides = [np.linalg.norm(quad[[1, 3]] - quad[0], axis=1).min() * tried for quad in quads]
+            if sides and np.percentile(sides, 10) >= SMALL_PX:
+                break
         if sides and (usual := np.percentile(sides, 70)) > GIANT_PX:
-            return self._find_at(image, scale * GIANT_PX / 2 / usual, pool) or quads
+            return self._find_at(image, tried * GIANT_PX / 2 / usual, pool) or quads
         return quads
 
     def _find_at(self, image: Array, scale: float, pool: Executor) -> list[Array]:
@@ -81,47 +85,3 @@ def slant(quads: list[Array]) -> float:
     tops = np.array([quad[1] - quad[0] for quad in quads]).reshape(-1, 2)
     total = (tops * np.linalg.norm(tops, axis=1, keepdims=True)).sum(axis=0)
     return float(np.arctan2(total[1], total[0]))
-
-
-def _erase_neighbours(ink: Array) -> None:
-    """Take out what reaches in from the lines above and below, or the line would seem taller."""
-    labels, boxes, _ = components((ink > 0.6 * INKED).astype(np.uint8))
-    height = len(ink)
-    above = (boxes[:, 1] <= 0.04 * height) & (boxes[:, 3] < 0.3 * height)
-    below = (boxes[:, 3] >= 0.96 * height) & (boxes[:, 1] > 0.76 * height)
-    specks = (boxes[:, 2:] - boxes[:, :2]).max(axis=1) < 0.05 * height
-    if (stray := above | below | specks).any():
-        erased = np.concatenate([[False], stray])[labels].astype(np.uint8)
-        ink[cv2.dilate(erased, kernel(3, 3)) > 0] = 0
-
-
-def cut_out(image: Array, quad: Array) -> Strip | None:
-    """Return the line inside the corners, straightened, as ink."""
-    width, height = (max(round(float(np.linalg.norm(quad[i] - quad[0]))), 2) for i in (1, 3))
-    corners = np.array([[0, 0], [width, 0], [0, height]], np.float32)
-    matrix = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), corners)
-    crop = cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
-    if height > 1.8 * width:  # vertical writing, or a lone narrow character, which turning spoils
-        crop = np.ascontiguousarray(np.rot90(crop)) if height > 3 * width else crop
-    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
-    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    if grey.mean() < np.median(rim):
-        grey = 255 - grey
-    # Opening leaves the background, however unevenly it is lit.
-    side = len(grey) * 2 // 3
-    ink = cv2.subtract(
-        grey,
-        cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_OPEN, kernel(side, side)), (side | 1, side | 1)),
-    )
-    floor, full = np.percentile(ink, [40, 98.5])
-    ink = np.asarray(((ink - floor) * (255 / max(full - floor, 12))).clip(0, 255), np.uint8)
-    _erase_neighbours(ink)
-    strip = trimmed(ink, None, 0, 0)
-    if strip:
-        x0, y0, x1, y1 = strip.box if grey.shape == (height, width) else (0, 0, width, height)
-        back = cv2.transform(
-            np.array([[[x0, y0], [x1, y0], [x1, y1], [x0, y1]]], np.float32),
-            cv2.invertAffineTransform(matrix),
-        )
-        strip.corners = back[0]
-    return strip

@@ -68,12 +68,12 @@ def label_strips(
         unknown = []
         for word in job.words[:]:
             keys = tuple(job.keys[slice(*word)])
-            if strip.tone is not None and keys in originals:
+            if keys in originals:
                 copies.append((job, word, *originals[keys]))
                 job.words.remove(word)
                 continue
             originals[keys] = job, word
-            if strip.tone is None or any(seen[key] < READINGS for key in keys):
+            if any(seen[key] < READINGS for key in keys):
                 unknown.append(word)
                 seen.update(set(keys))
         jobs.append(job)
@@ -99,7 +99,7 @@ def label_strips(
         labels = source.strip.labels[other : other + end - start]
         job.strip.labels[start:end] = [_moved(label, shift) for label in labels]
     for job in jobs:
-        if job.strip.tone is not None and not all(job.strip.labels):
+        if not all(job.strip.labels):
             fill_repeats(job.strip.labels, job.strip.pieces, job.keys, job.strip.ascent)
         mend_marks(job.strip)
     return [job.strip for job in jobs]
@@ -187,11 +187,10 @@ def _vote(jobs: list[_Job]) -> dict[int, list[Glyph]]:
     """Return the label that each bitmap's readings agree on, with x counted from its start."""
     ballots: defaultdict[int, list[tuple[list[Glyph], int]]] = defaultdict(list)
     for job in jobs:
-        if job.strip.tone is not None:
-            starts = job.strip.pieces[:, 0].tolist()
-            for (start, _), reading in job.readings.items():
-                for i, label in enumerate(reading.labels, start):
-                    ballots[job.keys[i]].append((label, starts[i]))
+        starts = job.strip.pieces[:, 0].tolist()
+        for (start, _), reading in job.readings.items():
+            for i, label in enumerate(reading.labels, start):
+                ballots[job.keys[i]].append((label, starts[i]))
     winners = {}
     for key, cast in ballots.items():
         if len(cast) < READINGS:
@@ -234,12 +233,7 @@ def _settle(job: _Job, word: Span, winners: dict[int, list[Glyph]]) -> bool:
         return False
     if job.strip.rhythm[1] > MONO_FIT + 0.1 and all(labels):  # the grid will count its glyphs
         return True
-    return (
-        reading.fits
-        or all(voted)
-        or (job.strip.tone is None and sum(not label for label in labels) < 2)
-        or any(c in SPLIT or is_wide(c) for c in text)
-    )
+    return reading.fits or all(voted) or any(c in SPLIT or is_wide(c) for c in text)
 
 
 def _stands(own: list[Glyph], winner: list[Glyph]) -> bool:

@@ -15,11 +15,7 @@ MEASURED = 0.8  # the confidence given to a mark that was named by its shape alo
 
 def mend_marks(strip: Strip) -> None:
     labels = strip.labels
-    if (
-        strip.tone is None
-        or strip.ascent < 7
-        or sum(not label for label in labels) > 0.4 * len(labels)
-    ):
+    if strip.ascent < 7 or sum(not label for label in labels) > 0.4 * len(labels):
         return
     for i, label in enumerate(labels):
         if len(label) > 1:

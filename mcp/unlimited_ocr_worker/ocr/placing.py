@@ -33,10 +33,7 @@ def place(
     `previous` is the character that was read before the word.
     """
     glyphs = _without_overlaps(glyphs, ascent)
-    cuts = [(a[1] + b[0]) / 2 for a, b in pairwise(pieces)]
-    labels: list[list[Glyph]] = [[] for _ in pieces]
-    for glyph in glyphs:
-        labels[bisect(cuts, glyph.x)].append(glyph)
+    labels = by_position(glyphs, pieces)
     if len(pieces) > 1 and glyphs and not _accounts_for(labels, pieces, ascent, mono):
         labels = [[glyph] for glyph in glyphs]
         if len(glyphs) != len(pieces) or not _accounts_for(labels, pieces, ascent, mono):
@@ -47,6 +44,14 @@ def place(
             labels[i] = _without_echo(labels[i], previous, after, (x1 - x0) / ascent, mono)
         previous = labels[i][-1].char if labels[i] else ""
     return labels, _accounts_for(labels, pieces, ascent, mono)
+
+
+def by_position(glyphs: list[Glyph], pieces: list[list[int]]) -> list[list[Glyph]]:
+    cuts = [(a[1] + b[0]) / 2 for a, b in pairwise(pieces)]
+    labels: list[list[Glyph]] = [[] for _ in pieces]
+    for glyph in glyphs:
+        labels[bisect(cuts, glyph.x)].append(glyph)
+    return labels
 
 
 def _without_overlaps(glyphs: list[Glyph], ascent: float) -> list[Glyph]:

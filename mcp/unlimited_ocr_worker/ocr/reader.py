@@ -6,28 +6,29 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from ..arrays import Array, Box, kernel, outline_boxes
+from ..arrays import Array, Box
 from .cells import settle
-from .detector import Detector, cut_out, slant
+from .detector import Detector, slant
 from .edges import Edges, find_edges, steps
 from .grid import find_grids
 from .ink import erase_corners, lift
 from .labelling import label_strips
 from .lines import MIN_HEIGHT_PX, find_lines
+from .medium import find_pictures, is_crooked, is_grainy, is_printed
+from .paper import read_quad
 from .recogniser import Recogniser
 from .sifting import missed_share, sift, unread
 from .spacing import space_words
 from .strip import Strip, trimmed
 
-FLAT_SHARE = 0.35  # of pixels equal to both neighbours: captures have more, photos and scans less
 GOOD = 0.8  # the share of ink that a page read the right way up accounts for, and more
-TILE_PX = 16
 SAMPLE_LINES = 6
 
 
@@ -101,21 +102,19 @@ class Reader:
         """Read a screen capture. Return None for a photo or a scan, whose edges are not crisp."""
         dx, dy = steps(image)
         step = cv2.max(dx, dy)
-        if (
-            cv2.countNonZero(cv2.threshold(step, 1, 1, cv2.THRESH_BINARY)[1])
-            > (1 - FLAT_SHARE) * step.size
-            > 50_000
-        ):
+        if is_grainy(step):
             return None
-        pictures = _pictures(step)
+        pictures = find_pictures(step)
         edges = find_edges(dx, dy, step)
         del dx, dy, step
         boxes, owner = find_lines(edges)
-        if _is_crooked(boxes, owner, edges):
+        if is_crooked(boxes, owner, edges):
             return None
-        strips = label_strips(
-            _lifted(image, edges, boxes, owner), edges.unit, self._recogniser, self._pool
-        )
+        lifted = _lifted(image, edges, boxes, owner)
+        longest = list(islice(lifted, SAMPLE_LINES + 2))
+        if is_printed(longest, edges.unit):
+            return None
+        strips = label_strips(chain(longest, lifted), edges.unit, self._recogniser, self._pool)
         found = _Found(strips, edges.unit, [*edges.across.tolist(), *edges.down.tolist()])
         del edges
         for box in pictures:
@@ -158,9 +157,8 @@ class Reader:
 
     def _read_quads(self, image: Array, quads: list[Array]) -> _Found:
         angle = slant(quads)
-        strips = label_strips(
-            filter(None, (cut_out(image, q) for q in quads)), 0, self._recogniser, self._pool
-        )
+        read = partial(read_quad, self._recogniser, image)
+        strips = list(filter(None, self._pool.map(read, quads)))
         unit = float(np.median([0.7 * s.height for s in strips])) if strips else 1
         return _Found(strips, unit, slant=angle)
 
@@ -192,48 +190,6 @@ def _lifted(image: Array, edges: Edges, boxes: Array, owner: Array) -> Iterator[
             erase_corners(ink)
         if strip := trimmed(ink, tone, x0, y0):
             yield strip
-
-
-def _pictures(step: Array) -> list[Box]:
-    """Return the parts of a capture that are photographs: wide areas with no flat pixels."""
-    height, width = step.shape
-    if min(height, width) < 4 * TILE_PX:
-        return []
-    rough = cv2.threshold(
-        step[: height // TILE_PX * TILE_PX, : width // TILE_PX * TILE_PX], 2, 255, cv2.THRESH_BINARY
-    )[1]
-    tiles = cv2.resize(rough, None, fx=1 / TILE_PX, fy=1 / TILE_PX, interpolation=cv2.INTER_AREA)
-    strong = cv2.resize(
-        cv2.threshold(step[: len(rough), : rough.shape[1]], 24, 255, cv2.THRESH_BINARY)[1],
-        tiles.shape[::-1],
-        interpolation=cv2.INTER_AREA,
-    )
-    # Dense text in a JPEG is rough too, but much of it is sharp, and a picture's grain is not.
-    grainy = ((tiles > 128) & (strong < 0.15 * tiles)).astype(np.uint8)
-    areas = cv2.morphologyEx(
-        grainy, cv2.MORPH_OPEN, kernel(3, 3), borderType=cv2.BORDER_CONSTANT, borderValue=[0]
-    )
-    areas = cv2.dilate(areas, kernel(9, 9))
-    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in (outline_boxes(areas) * TILE_PX).tolist()]
-
-
-def _is_crooked(boxes: Array, owner: Array, edges: Edges) -> bool:
-    """Say whether the glyphs of the longer lines drift up or down, as on a skewed scan."""
-    if (
-        len(boxes) > 200
-        and np.median(boxes[:, 2] - boxes[:, 0]) < 1.2 * edges.unit
-        and np.percentile(boxes[:, 2] - boxes[:, 0], 95) < 4 * edges.unit
-    ):
-        return True
-    drifts = []
-    for index in np.argsort(boxes[:, 0] - boxes[:, 2])[:8].tolist():
-        glyphs = edges.boxes[owner[1:] == index]
-        if len(glyphs) >= 8:
-            first, _, last = np.array_split(glyphs[np.argsort(glyphs[:, 0]), 1::2], 3)
-            # Descenders move the feet alone, and capitals the tops.
-            drift = np.median(first, axis=0) - np.median(last, axis=0)
-            drifts.append(np.median([*drift, 0]) / edges.unit)
-    return bool(drifts) and abs(np.median(drifts)) > 0.2
 
 
 def _covers(box: Box, quad: Array) -> bool:

@@ -67,7 +67,8 @@ def space_words(strip: Strip, pitch: float | None = None) -> None:
     ):
         for i, (a, b) in enumerate(pairwise(edges)):
             if not is_wide(chars[i]) and not is_wide(chars[i + 1]):
-                spaced[i] = gaps[i + 1] > 0.5 and (sum(b) - sum(a)) / 2 > 1.55 * pitch
+                heard = strip.tone is None and glyphs[i + 1].space > 0.9
+                spaced[i] = heard or (gaps[i + 1] > 0.5 and (sum(b) - sum(a)) / 2 > 1.55 * pitch)
     starts = [0, *(i for i, is_space in enumerate(spaced, 1) if is_space)]
     if strip.tone is not None:
         chars = by_shape(strip, chars, edges, starts)
@@ -141,7 +142,7 @@ def _is_space(
             return gap > 1.3
         return gap > (0.7 if len(wide) == 2 else 0.29)
     if strip.tone is None:  # on paper, print and lens blur the gaps
-        return chance > 0.5 or spaces + chance > 0.9
+        return chance > 0.5 or spaces + 2 * chance > 1.5
     if not gap:
         return chance > 0.95
     return spaces + 0.4 * (chance - 0.5) > (0.7 if right in ".,:;" else 0.48)
