@@ -39,7 +39,7 @@ class Client:
         self._ids, self._lock = itertools.count(1), threading.Lock()
         threading.Thread(target=self._listen, daemon=True).start()
         info = {"name": name, "version": version}
-        self.greeting = self.request("initialize", protocolVersion="2025-11-25", clientInfo=info)
+        self.request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=info)
 
     def _listen(self):
         with self.process.stdout as lines:

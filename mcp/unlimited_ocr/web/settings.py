@@ -20,7 +20,7 @@ from ..processes.children import run
 from ..sources.opencode.database import data_folder, stored_credential
 
 SEARCH_S, FETCH_S, EXA_S = 30, 35, 45
-GAP_MS = 900
+GAP_MS = 600
 COMMAND_S, COMMAND_KEPT_S = 5, 600
 
 _answers: dict[str, tuple[float, str]] = {}

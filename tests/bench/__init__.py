@@ -1,0 +1,1 @@
+"""Benchmarks. Each prints Markdown tables whose ratios come from one run."""

@@ -1,0 +1,89 @@
+"""Documents beside markitdown and anydoc, scans beside RapidOCR, and 500 pages beside 50."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import mean
+
+from rigs.drawing import pdf
+from rigs.product import CLI, processes
+from rigs.score import score
+from unlimited_ocr_worker.documents.pdf import render
+
+from . import peers
+from .measuring import command, medians, peak_mb, table, timed
+from .samples import documents, typed_pdf
+from .scans import scanned_page
+
+ANYDOC = "import anydoc, sys; print(anydoc.to_markdown(sys.argv[1]))"
+SCANS = range(10, 20)
+
+
+def _born_digital():
+    rows = []
+    for name in documents():
+        others = ("-m", "markitdown"), ("-c", ANYDOC)
+        ours, markitdown, anydoc = medians(
+            command(*CLI, name), *(command(sys.executable, *words, name) for words in others)
+        )
+        rows.append((name[2:], ours, markitdown, markitdown / ours, anydoc, (ours - anydoc) * 1000))
+    table(("Cold command", "seconds", "markitdown", "ratio", "anydoc", "ms more"), *rows)
+
+
+def _scans():
+    pictures, truths = zip(*map(scanned_page, SCANS))
+    Path("scan.pdf").write_bytes(pdf(*pictures))
+    renderings = [render("scan.pdf", None, index, None)[0] for index in range(len(truths))]
+
+    def ours():
+        blocks = json.loads(command(*CLI, "scan.pdf", "--format", "json")().stdout)["blocks"]
+        return [
+            " ".join(b["text"] for b in blocks if b["page"] == n + 1) for n in range(len(truths))
+        ]
+
+    def theirs():
+        return list(map(peers.rapidocr(), renderings))
+
+    rows = []
+    for name, read in (("this, cold, rendering included", ours), ("RapidOCR", theirs)):
+        seconds, texts = timed(read)
+        scores = [score("", truth, text) for truth, text in zip(truths, texts)]
+        rows.append(
+            (name, *(f"{mean(s[m] for s in scores):.2%}" for m in ("cer", "words")), seconds)
+        )
+    table(
+        (f"{len(truths)} scanned pages", "cer", "words", "seconds", "ratio"),
+        *((*r, r[3] / rows[1][3]) for r in rows),
+    )
+
+
+def _peak_of_all(name):
+    """Return the sum of the peaks of the command and its workers."""
+    peaks = {}
+    with subprocess.Popen([*CLI, name, "-o", os.devnull], stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            try:
+                family = [pid for pid, (up, _) in processes().items() if process.pid in (pid, up)]
+                peaks |= {pid: peak_mb(pid) for pid in family}
+                process.wait(0.1)
+            except (OSError, IndexError, subprocess.TimeoutExpired):
+                pass
+    return sum(peaks.values())
+
+
+def _growth():
+    rows, part = [], scanned_page(0)[0].crop((0, 0, 1700, 420))
+    for count in (50, 500):
+        Path("many.pdf").write_bytes(pdf(*[part] * count))
+        for kind, name in (("typed", typed_pdf("typed.pdf", count)), ("scanned", "many.pdf")):
+            seconds, memory_mb = timed(lambda name=name: _peak_of_all(name))
+            rows.append((kind, count, seconds / count * 1000, memory_mb))
+    table(("PDF", "pages", "ms a page", "peak, MB"), *sorted(rows))
+
+
+def run(options):
+    _born_digital()
+    _scans()
+    _growth()
