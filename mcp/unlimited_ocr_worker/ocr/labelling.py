@@ -30,6 +30,8 @@ CELL_PX = 10.0  # the narrowest that a monospace cell can be made at no cost in 
 STEM_PX = 8.2  # the same for the distance between upright strokes in other text
 LINE_ASCENTS = 1.25  # room for descenders is left even where there are none, as in training
 WIDER = 1.35
+CONTEXT_PIECES = 3
+_STOPS = frozenset(".,:;，：；")
 
 Span = tuple[int, int]  # a word, as its first piece and the one after its last
 
@@ -85,7 +87,8 @@ def label_strips(
     winners = _vote(jobs)
     second = []
     for job in jobs:
-        if doubtful := [word for word in job.words if not _settle(job, word, winners)]:
+        unsettled = [word for word in job.words if not _settle(job, word, winners)]
+        if doubtful := [_narrowed(job, word) for word in unsettled]:
             stretch = max(WIDER * _stretch(job), 1.2)
             second.append((job, pool.submit(_read, recogniser, job, doubtful, stretch)))
     for job, future in second:
@@ -227,13 +230,25 @@ def _settle(job: _Job, word: Span, winners: dict[int, list[Glyph]]) -> bool:
         labels[i] = _moved(voted[i] or [], int(job.strip.pieces[start + i, 0]), space)
     job.strip.labels[start:end] = labels
     text = "".join(map(_text, labels))
+    mono = job.strip.rhythm[1] > MONO_FIT + 0.1
     if not reading:
-        return all(voted) and not _needs_context(text)
-    if shifted or any(glyph.confidence < SURE for label in labels for glyph in label):
+        return all(voted) and (mono or not _needs_context(text))
+    unsure = "".join(g.char for label in labels for g in label if g.confidence < SURE)
+    if shifted or (unsure and not (mono and set(unsure) <= _STOPS)):
         return False
-    if job.strip.rhythm[1] > MONO_FIT + 0.1 and all(labels):  # the grid will count its glyphs
+    if mono and all(labels):  # the grid will count its glyphs, and measure its stops
         return True
     return reading.fits or all(voted) or any(c in SPLIT or is_wide(c) for c in text)
+
+
+def _narrowed(job: _Job, word: Span) -> Span:
+    """Where the vote labelled most of a word, only the rest and a little context need reading."""
+    start, end = word
+    labels = job.strip.labels
+    blank = [i for i in range(start, end) if not labels[i]]
+    if word in job.readings or not blank or _needs_context("".join(map(_text, labels[start:end]))):
+        return word
+    return max(blank[0] - CONTEXT_PIECES, start), min(blank[-1] + 1 + CONTEXT_PIECES, end)
 
 
 def _stands(own: list[Glyph], winner: list[Glyph]) -> bool:
