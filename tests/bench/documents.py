@@ -18,7 +18,7 @@ from .samples import documents, typed_pdf
 from .scans import scanned_page
 
 ANYDOC = "import anydoc, sys; print(anydoc.to_markdown(sys.argv[1]))"
-SCANS = range(10, 20)
+SCANS = range(100, 130)
 
 
 def _born_digital():

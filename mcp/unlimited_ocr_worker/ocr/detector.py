@@ -19,7 +19,7 @@ GIANT_PX = 110  # the model breaks lines that are taller than this into pieces
 COARSE, SMALL_PX = 0.7, 14
 TEXT_CHANCE = 0.3
 LINE_CHANCE = 0.5
-GROWTH = 1.5  # the model marks a line's core; this grows it back, as in the DB paper
+GROWTH = 1.7  # the model marks a line's core; this grows it back, as in the DB paper
 
 
 class Detector:

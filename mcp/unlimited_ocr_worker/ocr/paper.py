@@ -11,7 +11,7 @@ from .recogniser import Recogniser
 from .strip import INKED, Strip, trimmed
 
 #: The narrowest that upright strokes can be set at no cost in errors, in heights of the crop.
-STEM_HEIGHTS = 0.2
+STEM_HEIGHTS = 0.25
 
 
 def _erase_neighbours(ink: Array) -> None:
