@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 from dataclasses import replace
 
 from ..call import Call
@@ -41,6 +42,8 @@ def install_workers() -> None:
             say(f"The environment is broken, and will be built again. ({error})")
             installer.install(settings, say, rebuild=True)
             _prepare_models(name)
+    # Where Python does not cache bytecode by itself, compiling would double every start.
+    compileall.compile_dir(PACKAGE, quiet=2)
     installer.remove_outdated(list(workers.values()))
 
 

@@ -49,12 +49,28 @@ def _read(document: pdfium.PdfDocument, index: int) -> dict[str, Any]:
         return {"error": str(error)}
 
 
+def _characters(handle: Any) -> str:
+    """Return the page's text with one character for each of PDFium's indexes."""
+    count = max(raw.FPDFText_CountChars(handle), 0)
+    units = (ctypes.c_ushort * (2 * count + 1))()
+    # The one call is ten times faster, but leaves out unmapped characters and those past U+FFFF.
+    if raw.FPDFText_GetText(handle, 0, count, units) == count + 1:
+        text = bytes(units)[: 2 * count].decode("utf-16-le", "surrogatepass")
+        if len(text) == count and "\0" not in text:
+            return _marked(handle, text)
+    codes = (raw.FPDFText_GetUnicode(handle, i) for i in range(count))
+    return "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+
+
+def _marked(handle: Any, text: str) -> str:
+    """The one call writes U+FFFE both for a hyphen and for a character with no code."""
+    return re.sub("\ufffe", lambda found: chr(raw.FPDFText_GetUnicode(handle, found.start())), text)
+
+
 class _Layer:
     def __init__(self, page: pdfium.PdfPage, handle: Any) -> None:
         self._page, self._handle = page, handle
-        count = max(raw.FPDFText_CountChars(handle), 0)
-        codes = [raw.FPDFText_GetUnicode(handle, i) for i in range(count)]
-        self._text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+        self._text = _characters(handle)
         self._matches = list(_WORD.finditer(self._text))
         self._sample = [m.start() for m in self._matches[:: len(self._matches) // 25 + 1]]
         self._turns = Counter(map(self._quarter_turns, self._sample)).most_common(1)
@@ -79,7 +95,7 @@ class _Layer:
         }
 
     def _is_garbled(self) -> bool:
-        letters = sum(len(match[0]) for match in self._matches)
+        letters = len("".join(self._text.split()))
         unmapped = len(_UNMAPPED.findall(self._text.translate(_MENDED)))
         errors = sum(raw.FPDFText_HasUnicodeMapError(self._handle, i) == 1 for i in self._sample)
         return unmapped > GARBLED_SHARE * letters or errors > 0.5 * len(self._sample)
@@ -91,16 +107,21 @@ class _Layer:
 
     def _words(self) -> Iterator[_Word]:
         a, b = raw.FS_RECTF(), raw.FS_RECTF()
+        at_a, at_b = ctypes.pointer(a), ctypes.pointer(b)
+        measure, handle, place = raw.FPDFText_GetLooseCharBox, self._handle, self._frame.place
         for match in self._matches:
             first, last = match.start(), match.end() - 1
-            raw.FPDFText_GetLooseCharBox(self._handle, first, a)
-            raw.FPDFText_GetLooseCharBox(self._handle, last, b)
-            box = self._frame.place(
-                min(a.left, b.left),
-                min(a.bottom, b.bottom),
-                max(a.right, b.right),
-                max(a.top, b.top),
-            )
+            measure(handle, first, at_a)
+            measure(handle, last, at_b)
+            if a.top == b.top and a.bottom == b.bottom and a.left <= b.left:
+                box = place(a.left, a.bottom, b.right, a.top)
+            else:
+                box = place(
+                    min(a.left, b.left),
+                    min(a.bottom, b.bottom),
+                    max(a.right, b.right),
+                    max(a.top, b.top),
+                )
             text = match[0]
             if not (text.isascii() and text.isprintable()):
                 paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
