@@ -56,15 +56,15 @@ def _hosts(model):
 
 
 def _delay(host, path):
-    """Return how much later the first request comes than it does for a model that can see."""
+    """Return how much later the first request comes with the image than without one."""
 
-    def first_request(model):
+    def first_request(*files):
         host.model.arrived.clear()
         start = time.perf_counter()
-        host.ask("Read it", path, model=model)
+        host.ask("Read it", *files)
         return host.model.arrived[0] - start
 
-    return median(first_request("text") - first_request("vision") for _ in range(5))
+    return median(first_request(path) - first_request() for _ in range(5))
 
 
 def run(options):

@@ -13,7 +13,8 @@ from rigs.drawing import pdf
 from .scans import prose
 
 _CONTAINER = """<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles>
-<rootfile full-path="book.opf" media-type="application/oebps-package+xml"/></rootfiles></container>"""
+<rootfile full-path="book.opf"
+media-type="application/oebps-package+xml"/></rootfiles></container>"""
 
 
 def typed_pdf(name, pages):

@@ -77,7 +77,7 @@ def test_a_plugin_does_not_wait_for_a_slow_model(model, server):
     released = threading.Event()
     model(lambda request: released.wait(60) and chat_stream([REPLY]))
     picture(SECOND).save("a.png")
-    hints = {"unlimited-ocr/hints": {"posted": True, "patienceMs": 200}}
+    hints = {"unlimited-ocr/hints": {"name": "pasted", "patienceMs": 200}}
     header, text = server.ocr(Path("a.png"), meta=hints)
     released.set()
     assert ("took over 0.2 s" in header, text) == (True, SECOND)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from ..errors import OcrError
 from ..job import Image, Job
-from ..sources.inputs import MAX_IMAGE_BYTES, Input, decode_data_url, from_path
-from ..sources.kinds import IMAGES, sniff, stated_size
-from ..sources.targets import is_data, to_path
+from ..sources.inputs import MAX_IMAGE_BYTES, Input, from_path
+from ..sources.kinds import IMAGES, stated_size
+from ..sources.targets import to_path
 from .paging import read_pages
 from .rendering import render
 from .results import Part, Result
@@ -35,26 +35,24 @@ def unshrunk(source: Input, job: Job) -> Input:
         return source
     stored = source.read()
     size = stated_size(stored) or (0, 0)
+    path = to_path(source.original or "")
     with suppress(OcrError):
-        data, name = _original(source.original or "")
-        if data == stored:
-            return source
-        comparable = sniff(data) in IMAGES and job.worker.installed
-        if comparable and job.work("compare", stored + data, split=len(stored))["same"]:
-            note = f"Read from {name}, since opencode stores a reduced copy."
-            return replace(source, content=data, kind=sniff(data), notes=(*source.notes, note))
+        original = from_path(path) if path.is_absolute() else None
+        if original and original.kind in IMAGES:
+            if (data := original.read()) == stored:
+                return source
+            if (
+                job.worker.installed
+                and job.work("compare", stored + data, split=len(stored))["same"]
+            ):
+                note = f"Read from the original, {path}, since opencode stores a reduced copy."
+                return replace(
+                    source, content=data, kind=original.kind, notes=(*source.notes, note)
+                )
     if max(size) == SHRUNK_SIDE_PX:
         note = (
             f"opencode shrinks images to {SHRUNK_SIDE_PX} px, so small text may be wrong. To avoid "
-            "that, give the original file's path, or install the plugin."
+            "that, give the original file's path."
         )
         return replace(source, notes=(*source.notes, note))
     return source
-
-
-def _original(place: str) -> tuple[bytes, str]:
-    if is_data(place):
-        return decode_data_url(place), "the original"
-    path = to_path(place)
-    found = from_path(path) if path.is_absolute() else None
-    return found.read() if found and found.kind in IMAGES else b"", f"the original, {path}"

@@ -32,8 +32,8 @@ from .protocol import Json, Request, member
 #: Clients give up at 60 s. This leaves time to finish a reply within 45.
 READING_S = 42
 FETCHES_AT_ONCE = 3
-#: Our plugins pass here what a model has no need to: `posted`, `name`, `original` (the file
-#: before the host shrank it), `patienceMs`, and `whole` for text that no host will cut.
+#: Our plugins pass here what a model has no need to: a posted file's `name`, whether it is the copy
+#: that opencode `stored`, the path of its `original`, `patienceMs`, and `whole` for uncut text.
 HINTS = "unlimited-ocr/hints"
 
 
@@ -55,16 +55,15 @@ class Handlers:
             sources = find_inputs(
                 arguments.get("target", "latest"), self._caller(arguments, request), job
             )
-            if hints.get("posted"):
-                label, original = str(hints.get("name") or "image"), hints.get("original")
-                posted = "opencode" in str(request.client.get("name"))
+            if "name" in hints:
+                label, original = str(hints["name"]), str(hints.get("original") or "")
+                posted = bool(hints.get("stored"))
                 sources = [
-                    replace(source, label=label, original=original and str(original), posted=posted)
-                    for source in sources
+                    replace(s, label=label, original=original, posted=posted) for s in sources
                 ]
             results = read_inputs(sources, job, arguments.get("save"), self._read)
         # A plugin's server is not the model's, so what it keeps in memory is out of reach.
-        whole = hints.get("whole") or (hints.get("posted") and not results[0].storable)
+        whole = hints.get("whole") or ("name" in hints and not results[0].storable)
         return self._reply(results, WHOLE if whole else _room(request))
 
     def _fetch_content(self, arguments: Json, request: Request) -> list[str]:

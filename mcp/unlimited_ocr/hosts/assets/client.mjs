@@ -91,14 +91,12 @@ export class Client {
     return content.map((block) => block.text)
   }
 
-  // Returns what stands in for a posted file. It never fails, so that the prompt goes out.
-  async transcribe({ url, name, original, target }) {
-    const hints = { posted: true, name, original, patienceMs: PATIENCE_MS }
-    const body = await this.call("ocr_image", { target: url }, { hints }).then(
+  // Returns a posted file's header and text. It never fails, so that the prompt goes out.
+  read(url, hints) {
+    return this.call("ocr_image", { target: url }, { hints: { ...hints, patienceMs: PATIENCE_MS } }).then(
       (texts) => texts.join("\n\n"),
       (error) => `OCR failed, so tell the user why: ${error.message}`,
     )
-    return wrap(body, target)
   }
 
   close() {

@@ -1,11 +1,15 @@
 // Before each request, replace the images and PDFs that the model cannot take with their text.
-import { Client } from "./client.mjs"
+import { Client, wrap } from "./client.mjs"
 
 // After a restart, this many of a conversation's posts are read again.
 const RECENT_POSTS = 3
 const MAX_ORIGINALS = 32
 
 const kindOf = (mime) => (mime?.startsWith("image/") ? "image" : mime === "application/pdf" && "pdf")
+const kindAt = (uri) => {
+  if (!uri.startsWith("file:")) return kindOf(/^data:([^;,]*)/.exec(uri)?.[1])
+  return /\.pdf$/i.test(uri) ? "pdf" : /\.(png|jpe?g|gif|webp)$/i.test(uri) && "image"
+}
 
 class Reader {
   // What stood in for each file. It never changes, so the provider's prompt cache holds.
@@ -17,9 +21,26 @@ class Reader {
     this.client = new Client("opencode-plugin", { cwd })
   }
 
-  remember(owner, files) {
-    if (files?.length) this.#originals.set(owner, files)
+  // With `inputsOf`, which tells what the model takes, reading starts while opencode is still shrinking.
+  async remember(owner, given, inputsOf) {
+    const files = (given ?? []).filter(({ uri }) => uri && kindAt(uri)).map(({ name, uri }) => ({ name, uri }))
+    if (!files.length) return
+    this.#originals.set(owner, files)
     for (const old of [...this.#originals.keys()].slice(0, -MAX_ORIGINALS)) this.#originals.delete(old)
+    const inputs = await inputsOf?.().catch(() => undefined)
+    const unseen = files.filter(({ uri }) => inputs && !inputs.includes(kindAt(uri)))
+    for (const file of unseen) file.body = this.client.read(file.uri, { name: file.name ?? "image" })
+    // Shrinking blocks this process, so the server must have the files first.
+    if (unseen.length) await this.client.request("ping").catch(() => {})
+  }
+
+  #read({ owner, name, url, path }) {
+    const originals = this.#originals.get(owner) ?? []
+    const index = originals.findIndex((original) => original.name === name)
+    const hints = { name: name ?? "image" }
+    if (index < 0) return this.client.read(url, { ...hints, stored: true, original: path })
+    const [{ uri, body }] = originals.splice(index, 1)
+    return body ?? this.client.read(uri, hints)
   }
 
   // Each file has: post, owner, target, mime, url, name, path, and put(text) to replace it.
@@ -27,12 +48,9 @@ class Reader {
     const unseen = files.filter((file) => !inputs.includes(kindOf(file.mime)))
     const recent = [...new Set(unseen.map((file) => file.post))].slice(-RECENT_POSTS)
     for (const file of unseen.filter(({ target }) => !this.#texts.has(target))) {
-      const originals = this.#originals.get(file.owner)
-      const index = originals?.findIndex(({ name }) => name === file.name) ?? -1
-      const original = index < 0 ? file.path : originals.splice(index, 1)[0].uri
       const text =
-        originals || recent.includes(file.post)
-          ? this.client.transcribe({ ...file, original: original === file.url ? undefined : original })
+        this.#originals.has(file.owner) || recent.includes(file.post)
+          ? this.#read(file).then((body) => wrap(body, file.target))
           : `\n[An earlier attachment. To read it, call ocr_image with target "${file.target}".]\n`
       this.#texts.set(file.target, text)
     }
@@ -93,18 +111,19 @@ function* filesInV2(messages) {
 
 async function forV1({ client, directory }) {
   const reader = new Reader(directory)
-  const originals = (files = []) =>
-    files.filter(({ mime }) => kindOf(mime)).map(({ filename, url }) => ({ name: filename, uri: url }))
+  const originals = (files) => files?.map(({ filename, url }) => ({ name: filename, uri: url }))
+  const inputsOf = async ({ providerID, modelID }) => {
+    const { providers } = (await client.config.providers()).data
+    const input = providers.find(({ id }) => id === providerID)?.models[modelID]?.capabilities.input
+    return ["image", "pdf"].filter((kind) => input?.[kind])
+  }
   return {
-    "chat.message": async (_, { message, parts }) => reader.remember(message.id, originals(parts)),
-    "tool.execute.after": async (call, result) => reader.remember(call.callID, originals(result?.attachments)),
+    "chat.message": (_, { message, parts }) => reader.remember(message.id, originals(parts), () => inputsOf(message.model)),
+    "tool.execute.after": (call, result) => reader.remember(call.callID, originals(result?.attachments)),
     "experimental.chat.messages.transform": async (_, { messages }) => {
       const files = [...filesInV1(messages)]
       const model = messages.findLast(({ info }) => info.role === "user")?.info.model
-      if (!files.length || !model) return
-      const { providers } = (await client.config.providers()).data
-      const input = providers.find(({ id }) => id === model.providerID)?.models[model.modelID]?.capabilities.input
-      await reader.replace(files, ["image", "pdf"].filter((kind) => input?.[kind]))
+      if (files.length && model) await reader.replace(files, await inputsOf(model))
     },
     "tool.execute.before": async (call, { args }) => {
       if (/^(unlimited-)?ocr_ocr_image$/.test(call.tool)) args.session = call.sessionID
@@ -119,16 +138,17 @@ async function forV1({ client, directory }) {
 async function forV2(ctx) {
   if (!ctx.session) return // opencode 1 calls this too
   const reader = new Reader(ctx.location.directory)
-  await ctx.session.hook("prompt", ({ messageID, prompt }) => reader.remember(messageID, prompt.files?.slice()))
-  await ctx.tool.hook("execute.after", ({ id, result }) => {
-    if (Array.isArray(result?.content)) reader.remember(id, result.content.filter(({ type }) => type === "file"))
-  })
+  const inputsOf = async (model) => {
+    const { data } = await ctx.model.list()
+    return data.find(({ providerID, id }) => providerID === model.providerID && id === model.id)?.capabilities.input ?? []
+  }
+  await ctx.session.hook("prompt", ({ sessionID, messageID, prompt }) =>
+    reader.remember(messageID, prompt.files, async () => inputsOf((await ctx.session.get({ sessionID })).model)),
+  )
+  await ctx.tool.hook("execute.after", ({ id, result }) => reader.remember(id, [result?.content ?? []].flat()))
   await ctx.session.hook("context", async ({ messages, model }) => {
     const files = [...filesInV2(messages)]
-    if (!files.length) return
-    const { data } = await ctx.model.list()
-    const found = data.find(({ providerID, id }) => providerID === model.providerID && id === model.id)
-    await reader.replace(files, found?.capabilities.input ?? [])
+    if (files.length) await reader.replace(files, await inputsOf(model))
   })
   return () => reader.client.close()
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { getAgentDir } from "@earendil-works/pi-coding-agent"
-import { Client, start } from "./client.mjs"
+import { Client, start, wrap } from "./client.mjs"
 
 // Ctrl+V saves the image, and types its path.
 const PASTED = /pi-clipboard-[\w-]+\.\w+/g
@@ -42,6 +42,7 @@ async function setUp(_, ctx) {
 
 export default function (pi) {
   let client
+  const transcribe = (files) => Promise.all(files.map(async ({ url, path }) => wrap(await client.read(url, { name: path ?? "image" }), path)))
 
   pi.on("session_start", async (_, ctx) => {
     client?.close()
@@ -62,12 +63,11 @@ export default function (pi) {
     const paths = named.length === images.length ? named : []
     const pasted = [...new Set(text.match(PASTED))].map((name) => join(tmpdir(), name))
     const files = [
-      ...images.map((image, i) => ({ url: dataUrl(image), name: paths[i], target: paths[i] })),
-      ...pasted.filter((path) => !paths.includes(path)).map((path) => ({ url: path, name: path, target: path })),
+      ...images.map((image, i) => ({ url: dataUrl(image), path: paths[i] })),
+      ...pasted.filter((path) => !paths.includes(path)).map((path) => ({ url: path, path })),
     ]
     if (!files.length) return
-    const texts = await Promise.all(files.map((file) => client.transcribe(file)))
-    return { action: "transform", text: [text, ...texts].join("\n"), images: [] }
+    return { action: "transform", text: [text, ...(await transcribe(files))].join("\n"), images: [] }
   })
 
   pi.on("tool_result", async ({ toolName, input, content }, ctx) => {
@@ -75,8 +75,7 @@ export default function (pi) {
     if (!isBlind(ctx) || !images.length) return
     // `read` shrinks the image, and its own text says that the model will not get it.
     const path = toolName === "read" ? input.path : undefined
-    const files = images.map((image) => ({ url: path ?? dataUrl(image), name: path, target: path }))
-    const texts = await Promise.all(files.map((file) => client.transcribe(file)))
+    const texts = await transcribe(images.map((image) => ({ url: path ?? dataUrl(image), path })))
     return { content: [...content.filter(({ type }) => !path && type !== "image"), ...asContent(texts)] }
   })
 
