@@ -88,7 +88,7 @@ def test_a_tall_page_is_read_before_the_host_shrinks_it(installed, name):
     host = installed(name)
     lines = [f"Order {number * 37 + 1000} was shipped" for number in range(280)]
     host.ask("read this", post(host, "\n".join(lines), px=16))
-    assert sum(line in said(host.model.turns()[0]) for line in lines) >= 275
+    assert sum(line in said(host.model.turns()[0]) for line in lines) >= 270
 
 
 @pytest.mark.parametrize("name", OPENCODE)

@@ -5,10 +5,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageDraw
 
 from rigs.drawing import picture
 from rigs.product import DATA
 from rigs.score import missing_phrases, score_folder
+from unlimited_ocr import markdown
 
 
 def images(folder):
@@ -48,6 +50,32 @@ def test_short_lines_keep_their_repeats_and_misspellings(server, px):
     ):
         picture(text, px=px).save("a.png")
         assert server.ocr("a.png")[1] == text
+
+
+@pytest.mark.parametrize("width", [0, 2])
+def test_a_drawn_table_keeps_its_columns_and_empty_cells(server, width):
+    rows = [["Item", "Qty", "Price", "Status"], ["Green tea", "65", "461.64", "paid"]]
+    rows += [["Bolt M8", "4", "54.67", ""], ["Apples", "111", "15.28", "open"]]
+    image = Image.new("RGB", (640, 200), "white")
+    pen = ImageDraw.Draw(image)
+    for y, row in enumerate(rows):
+        for x, cell in enumerate(row):
+            corner = 20 + 150 * x, 20 + 40 * y
+            pen.rectangle((*corner, corner[0] + 150, corner[1] + 40), None, "black", width)
+            pen.text((corner[0] + 10, corner[1] + 8), cell, "black", font_size=20)
+    image.save("a.png")
+    assert server.ocr("a.png")[1] == markdown.table(rows)
+
+
+@pytest.mark.parametrize(("face", "px"), [("DejaVuSansMono", 13), ("DejaVuSansMono-Bold", 16)])
+def test_marks_in_small_code(server, need, face, px):
+    listed = subprocess.check_output([need("fc-list"), "-f", "%{file}\n"], text=True).splitlines()
+    font = next((path for path in listed if Path(path).stem == face), None) or need(face)
+    code = (
+        "# ====================\n# Total of the first field\nself.__total = items[0] + 8,572,489.25"
+    )
+    picture(code, font=font, px=px).save("a.png")
+    assert server.ocr("a.png")[1] == markdown.fence(code)
 
 
 def test_boxes_are_in_the_images_pixels_and_serve_as_regions(server):

@@ -253,7 +253,8 @@ def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:
         return True
     fewer, more = sorted((len(rows_of(left)), len(rows_of(right))))
     height = usual_height(lines)
-    exact = sum(abs(row[0].box.y - row[-1].box.y) < 0.25 * height for row in paired)
+    # Boxes hug the ink, so a word's middle moves with its tall letters and its tails.
+    exact = sum(abs(row[0].box.y - row[-1].box.y) < 0.36 * height for row in paired)
     if exact < 0.85 * fewer or (len(paired) < 0.5 * more and max(map(len, rows)) < 3):
         return False
     if _is_running_text(left) and _is_running_text(right):

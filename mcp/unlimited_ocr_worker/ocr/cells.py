@@ -54,7 +54,7 @@ def settle(grid: Grid, recogniser: Recogniser, pool: Executor) -> None:
     chars: list[str] = []
     confidences: list[float] = []
     for strip, baseline in grid.baselines.items():
-        if strip.height >= 0.7 * grid.ascent and has_ideographs(strip):
+        if has_ideographs(strip, grid.pitch, grid.ascent):
             space_words(strip, grid.pitch)
             _place(strip, grid, grid.cells(strip)[0], strip.box[2])
             continue
@@ -251,6 +251,11 @@ class _Glyphs:
         spread = (pictures > 0.45 * peaks.max(axis=1)[:, None, None]).any(axis=1).sum(axis=1)
         allowed[top - bottom < 0.42] &= LOW | FLOATING
         allowed[(top > 0.8) & (bottom < -0.13)] &= ~_among("1")
+        allowed[(top < 0.1) & (spread >= 7)] = _among("_")
+        bars = (pictures > 0.45 * peaks.max(axis=1)[:, None, None]).sum(axis=2) >= 7
+        two = np.count_nonzero(np.diff(inked, axis=1), axis=1) == 4
+        equals = two & (bars.sum(axis=1) >= 0.8 * inked.sum(axis=1)) & (bottom > 0.05)
+        allowed[equals] = _among("=")
         allowed[spread <= 4] &= ~_among("^~")
         # An upright line with no serif, hook or break is a bar: monospace letters all have one.
         unbroken = inked.sum(axis=1) >= (top - bottom) * ASCENT_PX - 0.5
@@ -293,7 +298,7 @@ class _Glyphs:
         """Where the font dots or slashes its zero, that decides between `0` and `O`."""
         rounds = np.flatnonzero(np.isin(self.chars, ["0", "O"]))
         fills = np.array([_centre_fill(self.pictures[i]) for i in rounds])
-        zeros = fills[[self.chars[i] == "0" for i in rounds]]
+        zeros = fills[[self.chars[i] == "0" or fill > 0.55 for i, fill in zip(rounds, fills)]]
         if len(zeros) and (usual := np.percentile(zeros, 75)) > 0.3:
             for i, fill in zip(rounds.tolist(), fills.tolist()):
                 beside = "".join(self.chars[max(i - 2, 0) : i] + self.chars[i + 1 : i + 2])

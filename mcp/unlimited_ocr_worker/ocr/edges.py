@@ -17,6 +17,7 @@ from ..arrays import Array, components, kernel, outline_boxes, weighted_median
 GLYPH_STEP = 20  # levels between neighbouring pixels; the dimmest comments in editors give 30
 PANEL_STEP = 4  # side bars differ from the editor by as little as 7 levels
 RINGING = 0.2  # JPEG echoes stay below this share of the edge that causes them
+MAX_CELL_PX = 24
 RULE_HEIGHTS = 2.6  # a straight edge this many glyphs long is no part of a glyph
 
 
@@ -52,7 +53,7 @@ def find_edges(dx: Array, dy: Array, step: Array) -> Edges:
     labels, boxes, areas = components(mask)
     unit = _glyph_height(boxes, areas)
     length = int(max(24, RULE_HEIGHTS * unit))
-    spared = _large_glyphs(boxes, length, unit)
+    spared = [box for box in _large_glyphs(boxes, length, unit) if not _is_frame(mask, box)]
     across, across_erased = _erase_rules(mask, dy, dx, spared, length, vertical=False)
     down, down_erased = _erase_rules(mask, dx, dy, spared, length, vertical=True)
     if len(across_erased) or len(down_erased):
@@ -113,7 +114,15 @@ def _is_even(rise: Array, along: Array) -> bool:
     """Tell a rule from JPEG noise, or from the feet of bold letters, which line up but vary."""
     usual = float(np.partition(rise, len(rise) // 2)[len(rise) // 2])
     steady = (along <= 0.2 * usual + 1) & (rise > 0.6 * usual) & (rise < 1.5 * usual)
-    return bool(np.count_nonzero(steady) > 0.7 * len(rise))
+    return bool(np.count_nonzero(steady) > 0.7 * len(rise)) and not _is_typed(rise < 0.5 * usual)
+
+
+def _is_typed(broken: Array) -> bool:
+    """A row of `=` or `-` can be nearly solid, but it breaks at every cell."""
+    steps = np.diff(np.flatnonzero(broken[1:] & ~broken[:-1]))
+    if len(steps) < 5 or not 5 <= (usual := np.median(steps)) <= MAX_CELL_PX:
+        return False
+    return bool((abs(steps - usual) <= 1).sum() * usual > 0.7 * len(broken))
 
 
 def _corners(
@@ -158,6 +167,12 @@ def _glyph_height(boxes: Array, areas: Array) -> float:
     # Capping each shape's weight stops one frame or picture from outvoting the text.
     weights = np.minimum(areas / heights.clip(1), 30)
     return weighted_median(heights[likely], weights[likely])
+
+
+def _is_frame(mask: Array, box: list[int]) -> bool:
+    """A table's cell with a short word in it is as empty as a big letter, but wide and square."""
+    x0, y0, x1, y1 = box
+    return bool(x1 - x0 > 1.2 * (y1 - y0) and mask[[y0, y1 - 1], x0:x1].mean(axis=1).min() > 230)
 
 
 def _large_glyphs(boxes: Array, length: int, unit: float) -> list[list[int]]:

@@ -5,6 +5,7 @@ Long lines reveal a grid. Short ones, down to a lone brace, join it if they fit 
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -57,7 +58,7 @@ def _is_seed(strip: Strip) -> bool:
     if (
         fit < MONO_FIT
         or strip.height < 1.05 * period
-        or has_ideographs(strip)
+        or has_ideographs(strip, period, strip.ascent)
         or sum(c.isalnum() and not is_wide(c) for c in chars) < max(4, 0.3 * len(chars))
     ):
         return False
@@ -176,7 +177,7 @@ def _fits_cells(grid: Grid, strip: Strip) -> bool:
     low = strip.height < 0.7 * grid.ascent
     if count < 1:
         return False
-    if not low and has_ideographs(strip):
+    if has_ideographs(strip, grid.pitch, grid.ascent):
         return strip.box[0] - left < 0.45 * grid.pitch
     spill = max(left - strip.box[0], strip.box[2] - left - count * grid.pitch)
     if count <= 2:
@@ -191,25 +192,31 @@ def _fits_cells(grid: Grid, strip: Strip) -> bool:
         return False
     words = _words(grid, strip)
     # Rows of one mark are the lines that the recogniser miscounts.
-    wrong = sum(abs(len(text) - cells) for text, cells in words if any(map(str.isalnum, text)))
+    wrong = sum(abs(len(text) - cells) for text, cells in words if re.search("[A-Za-z0-9]", text))
     among = any(s.box[0] < strip.box[2] and s.box[2] > strip.box[0] for s in grid.baselines)
     return wrong <= (count // 6 if fit > MONO_FIT - 0.1 and among else 0)
 
 
-def has_ideographs(strip: Strip) -> bool:
+def has_ideographs(strip: Strip, pitch: float, ascent: float) -> bool:
     """Say whether the strip has text in full-width characters, which need not fill whole cells."""
-    if strip.chars.isascii() or strip.width <= 0.8 * strip.height:
+    if strip.chars.isascii():
         return False
-    reach = strip.height // 3
-    xs = [round(g.x) for g in strip.glyphs if is_ideograph(g.char) and g.confidence > 0.9]
-    # Ligatures such as `<=` are read as ideographs too, but are not as tall.
-    inks = (strip.ink[:, max(x - reach, 0) : x + reach + 1].max(axis=1, initial=0) for x in xs)
-    return any(np.count_nonzero(rows > INKED) > 0.68 * strip.height for rows in inks)
+    # `#`, `=` and ligatures such as `<=` are read as ideographs too, but are narrower or lower.
+    for glyph in strip.glyphs:
+        if is_ideograph(glyph.char) and glyph.confidence > 0.9:
+            inked = (
+                strip.ink[:, max(round(glyph.x - pitch), 0) : round(glyph.x + pitch) + 1] > INKED
+            )
+            rows, columns = (np.flatnonzero(inked.any(axis=axis)) for axis in (1, 0))
+            if len(rows) > 0.85 * ascent and np.ptp(columns) > 1.2 * pitch:
+                return True
+    return False
 
 
 def _leadings(grid: Grid, waiting: list[Strip]) -> Array:
     """Return the distance between rows at each seed. Panes may share cells and not rows."""
-    lettered = [s for s in waiting if sum(map(str.isalnum, s.chars)) >= 2]
+    tall = [s for s in waiting if s.height > 0.6 * grid.ascent]  # quotes get read as letters
+    lettered = [s for s in tall if sum(map(str.isalnum, s.chars)) >= 2]
     rows = np.array([(s.box[0], s.box[2], s.baseline) for s in (*grid.baselines, *lettered)])
     seeds = rows[: len(grid.baselines)]
     covered = np.zeros(seeds[:, 1].max() + 1, bool)

@@ -124,7 +124,8 @@ def _gather(lines: Array, edges: Edges) -> Array:
     overlap = np.minimum(a[:, 3], b[:, 3]) - np.maximum(a[:, 1], b[:, 1])
     close = gap <= np.maximum(WORD_GAP * size.clip(edges.unit, 1.45 * edges.unit), 0.55 * size)
 
-    mark = small < 0.55 * size
+    comma = (widths[guest] < 0.5 * size) & (b[:, 3] > a[:, 3]) & (overlap < 0.6 * small)
+    mark = small < np.where(comma, 0.7, 0.55) * size
     # An icon or a heading beside smaller text must not swallow it as if it were punctuation.
     text = (small >= 0.7 * edges.unit) & (size > 1.9 * edges.unit)
     text &= (widths[guest] > 1.5 * small) | (widths[host] < 1.5 * size)
@@ -138,6 +139,9 @@ def _gather(lines: Array, edges: Edges) -> Array:
     joins = close & ~(text & (small < 0.7 * size)) & (level | mark & (accent | foot))
     # The halves of a colon or of an equals sign, with no letter near enough to hold them.
     halves = (gap < 0) & (overlap >= -0.3 * edges.unit) & (size < 0.5 * edges.unit)
+    halves &= np.maximum(widths[i], widths[j]) <= 2 * np.minimum(widths[i], widths[j]) + 1
+    twins = (abs(a[:, ::2] - b[:, ::2]).max(axis=1) <= 1) & (widths[guest] > 0.6 * edges.unit)
+    halves |= twins & (overlap >= -0.45 * edges.unit) & (size < 0.35 * edges.unit)
     counters = (
         (a[:, :2] <= b[:, :2]).all(axis=1)
         & (a[:, 2:] >= b[:, 2:]).all(axis=1)

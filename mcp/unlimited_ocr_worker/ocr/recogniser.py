@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ LAG_PX = 1.8  # the model names a character this far to the right of its centre
 COMMON_LOGIT = 13.0
 RARE_SYMBOL_PENALTY = 2.5  # logits: a prime or a logical "and" is far rarer than " or ^
 ASCII = "".join(map(chr, range(33, 127)))
+_EQUALS = np.array([char == "=" for char in ASCII], np.float32)
 _FREQUENT = "–—‘’“”•…€™←↑→↓✔✘●，。：；（）、"
 
 
@@ -49,6 +51,17 @@ class Glyph(NamedTuple):
 
 def _resized(ink: Array, size: tuple[int, int], scale: float) -> Array:
     return cv2.resize(ink, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+
+
+def _with_equals_rows(glyphs: list[Glyph]) -> list[Glyph]:
+    """A row of `=` is read as its look-alikes, which no language repeats so."""
+    for row in re.finditer("[=二ニ2]{6,}", "".join(glyph.char for glyph in glyphs)):
+        text = row[0].strip("2")
+        if text.count("2") < len(text) / 2:
+            first = row.start() + row[0].index(text)
+            for i in range(first, first + len(text)):
+                glyphs[i] = glyphs[i]._replace(char="=", odds=_EQUALS)
+    return glyphs
 
 
 class Recogniser:
@@ -94,7 +107,7 @@ class Recogniser:
                 end = low + int(np.convolve(load, np.ones(7), "valid").argmin()) + 3
             glyphs += self._decode(self._chances(line[:, start:end], view), start, scale, view)
             start = end
-        return glyphs
+        return _with_equals_rows(glyphs)
 
     def odds_between(self, ink: Array, x0: float, x1: float) -> Array:
         """Return the chance of each `ASCII` character between two columns of ink `TEXT_PX` high."""

@@ -67,8 +67,12 @@ def space_words(strip: Strip, pitch: float | None = None) -> None:
     ):
         for i, (a, b) in enumerate(pairwise(edges)):
             if not is_wide(chars[i]) and not is_wide(chars[i + 1]):
-                heard = strip.tone is None and glyphs[i + 1].space > 0.9
-                spaced[i] = heard or (gaps[i + 1] > 0.5 and (sum(b) - sum(a)) / 2 > 1.55 * pitch)
+                cells = (sum(b) - sum(a)) / 2 / pitch
+                # Digits keep an even step in any font, but the spaces among them may be narrow.
+                heard = glyphs[i + 1].space > 0.9 and (
+                    strip.tone is None or (spaced[i] and cells > 1.2)
+                )
+                spaced[i] = heard or (gaps[i + 1] > 0.5 and cells > 1.55)
     starts = [0, *(i for i, is_space in enumerate(spaced, 1) if is_space)]
     if strip.tone is not None:
         chars = by_shape(strip, chars, edges, starts)
@@ -145,4 +149,5 @@ def _is_space(
         return chance > 0.5 or spaces + 2 * chance > 1.5
     if not gap:
         return chance > 0.95
-    return spaces + 0.4 * (chance - 0.5) > (0.7 if right in ".,:;" else 0.48)
+    loose = right in ".,:;" or ("1" in (left, right) and (left + right).isdigit())
+    return spaces + 0.4 * (chance - 0.5) > (0.7 if loose else 0.48)
