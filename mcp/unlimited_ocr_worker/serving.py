@@ -6,6 +6,7 @@ content. The reply is a JSON line, as in the protocol of the `command` backend.
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import queue
@@ -25,6 +26,7 @@ def serve() -> None:
     os.dup2(2, 1)
     # A thread that returns from the recogniser should not wait long for the interpreter.
     sys.setswitchinterval(2e-4)
+    gc.set_threshold(50_000)  # a page makes many small objects, and no cycles
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
     while True:

@@ -16,6 +16,16 @@ from .children import Child
 from .environment import WORKER, worker_python
 from .jsonl import Json, Pool
 
+_TUNING = {
+    # Our own threads share the work; a numeric library's would only compete with them.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    # glibc should reuse the large arrays of one page for the next, in every thread.
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+}
+
 
 class Worker:
     def __init__(self, settings: Settings, processes: int = 1) -> None:
@@ -32,10 +42,8 @@ class Worker:
         python = worker_python(self.settings)
         if not python:
             raise needs_setup("The CPU reader is not installed, or is out of date.")
-        # Our own threads share the work; a numeric library's would only compete with them.
-        env = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
         argv = [python, "-I", str(WORKER / "__main__.py")]
-        return Child(argv, ours=True, cwd=private_folder("models"), env=env)
+        return Child(argv, ours=True, cwd=private_folder("models"), env={**os.environ, **_TUNING})
 
     def held(self) -> AbstractContextManager[None]:
         return self._pool.held()

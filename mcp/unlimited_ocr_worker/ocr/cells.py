@@ -219,7 +219,8 @@ class _Glyphs:
         winners = (tally + allowed[asked]).argmax(axis=1)
         for i, winner, cursor in zip(asked.tolist(), winners.tolist(), cursors.tolist()):
             self.chars[i] = " " if cursor else ASCII[winner]
-        self.confidence[asked] = tally.max(axis=1, initial=0).clip(max=1)
+        measured = allowed[asked].sum(axis=1) == 1
+        self.confidence[asked] = np.maximum(tally.max(axis=1, initial=0), measured).clip(max=1)
 
     def _vectors(self) -> Array:
         """Describe each glyph so that its place within a pixel hardly matters."""

@@ -31,6 +31,7 @@ STEM_PX = 8.2  # the same for the distance between upright strokes in other text
 LINE_ASCENTS = 1.25  # room for descenders is left even where there are none, as in training
 WIDER = 1.35
 CONTEXT_PIECES = 3
+RUN_PIECES = 9  # shorter runs of monospace leave the recogniser too little context
 _STOPS = frozenset(".,:;，：；")
 
 Span = tuple[int, int]  # a word, as its first piece and the one after its last
@@ -123,7 +124,16 @@ def _words(strip: Strip) -> list[Span]:
         if fit > MONO_FIT
         else max(0.3 * strip.ascent, 1.8 * np.median(gaps) if len(gaps) else 0)
     )
-    return list(pairwise([0, *(np.flatnonzero(gaps >= least) + 1).tolist(), len(strip.pieces)]))
+    starts = [0]
+    centres = strip.pieces.mean(axis=1).tolist()
+    for index, gap in enumerate(gaps.tolist(), 1):
+        # A long path or call is cut too, so that one new glyph does not cost all of it.
+        long = (
+            fit > MONO_FIT + 0.1 and index - starts[-1] >= RUN_PIECES and index + 3 <= len(centres)
+        )
+        if gap >= least or (long and centres[index] - centres[index - 1] > 0.85 * period):
+            starts.append(index)
+    return list(pairwise([*starts, len(centres)]))
 
 
 def _stretch(job: _Job) -> float:
