@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from statistics import median
 
@@ -12,6 +13,7 @@ MIN_NUMBERS = 4
 
 
 def attach_gutters(lines: list[Line]) -> list[Line]:
+    lines = _with_numbers_apart(lines)
     code = sorted((line for line in lines if line.pitch), key=lambda line: line.box.y)
     if not code:
         return lines
@@ -47,6 +49,24 @@ def attach_gutters(lines: list[Line]) -> list[Line]:
                 )
             )
     return [line for line in lines if line not in taken] + added
+
+
+def _with_numbers_apart(lines: list[Line]) -> list[Line]:
+    """Code with no indent may lie so near its number that the two were measured as one line."""
+    apart = []
+    for line in lines:
+        if line.pitch and (found := re.match(r"(\d{1,7}) +(?=\S)", line.text)):
+            x0, pitch = line.box.x0, line.pitch
+            number = Line(found[1], line.box._replace(x1=x0 + len(found[1]) * pitch), pitch, ())
+            rest = line.box._replace(x0=x0 + found.end() * pitch)
+            apart.append((line, number, Line(line.text[found.end() :], rest, pitch, line.parts)))
+    if not apart:
+        return lines
+    alone = set(lines)
+    columns = _gutters([*lines, *(number for _, number, _ in apart)])
+    counted = {n for column in columns if len(alone.intersection(column)) > 1 for n in column}
+    pieces = {line: (number, rest) for line, number, rest in apart if number in counted}
+    return [piece for line in lines for piece in pieces.get(line, (line,))]
 
 
 def _gutters(lines: list[Line]) -> list[list[Line]]:

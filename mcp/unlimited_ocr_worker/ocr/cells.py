@@ -303,6 +303,8 @@ class _Glyphs:
         if len(zeros) and (usual := np.percentile(zeros, 75)) > 0.3:
             for i, fill in zip(rounds.tolist(), fills.tolist()):
                 beside = "".join(self.chars[max(i - 2, 0) : i] + self.chars[i + 1 : i + 2])
+                if self.chars[i] == "O" and sum("G" <= c <= "Z" for c in beside) >= 2:
+                    continue  # a spaced-out heading fits a grid, though its font is another
                 # Blur and italics leave some rings in doubt; those go with their neighbours.
                 lean = 0.2 * (
                     any(c in "123456789" for c in beside) - any(c in _CAPITALS for c in beside)

@@ -61,6 +61,10 @@ def _is_ornament(strip: Strip, unit: float) -> bool:
         return True
     if not any(map(str.isalnum, text)) and confidence < 0.9:
         return True
+    if len(text) <= 3 and 0.88 < strip.width / strip.height < 1.2 and len(strip.pieces) == 1:
+        large, solid = strip.height > 1.5 * unit, strip.ink.mean() > 140
+        if (large or solid) and (confidence < 0.9 or text in "QO0oX") and text.isascii():
+            return True
     if len(text) <= 2:
         inked = strip.ink > INKED
         bars = np.array_equal(inked.any(axis=0), inked.mean(axis=0) > 0.85)
