@@ -13,6 +13,7 @@ import pytest
 
 from rigs import tiny_model
 from rigs.drawing import encoded, picture
+from rigs.loopback import free_port
 from rigs.product import CLI, ROOT, cli, eventually
 
 TABLE = "<table><tr><td>Item</td><td>Price</td></tr><tr><td>Café</td><td>3.50</td></tr></table>"
@@ -26,12 +27,6 @@ ORIGINAL_RECIPE = """--alias Unlimited-OCR --host 127.0.0.1 --temp 0 --repeat-pe
 @pytest.fixture(scope="module")
 def weights(tmp_path_factory):
     return [str(path) for path in tiny_model.write_models(tmp_path_factory.mktemp("model"))]
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def get(url, key=""):

@@ -53,14 +53,15 @@ def test_the_first_request_holds_the_text_and_the_second_is_the_same(installed, 
 
 
 @pytest.mark.parametrize("name", ALL)
-def test_an_image_is_read_once(installed, name, home, serve):
+def test_a_second_turn_starts_no_ocr(installed, name, home, serve):
     engine = serve(lambda request: chat_stream(["Read once"]) if request.body else {})
     settings = {"url": engine.url, "server": "openai", "prompt": "OCR:"}
     home.configure(backend="llama", backends={"llama": settings})
     host = installed(name)
-    host.model.script = [("get_search_content", {"responseId": "none"})] * 2
-    host.ask("what is this", post(host, "Read once"))
-    assert len(host.model.turns()) >= 3
+    with host.kept_running():
+        host.ask("what is this", post(host, "Read once"))
+        host.ask("and then", resume=True)
+    assert "and then" in said(host.model.turns()[-1])
     assert all("Read once" in said(turn) for turn in host.model.turns())
     assert len(engine.posts()) == 1
 

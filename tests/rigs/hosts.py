@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
-from .loopback import Loopback, chat_stream
+from .loopback import Loopback, chat_stream, free_port
 
 _SWITCHES = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "FREE_MODELS")
 #: opencode 2's providers that look for models or accounts by themselves.
@@ -92,6 +93,11 @@ class Host:
         assert process.returncode == 0, output
         return output
 
+    @contextmanager
+    def kept_running(self):
+        """Let the turns in the block share one process, if the host's memory of them needs that."""
+        yield
+
     def run(self, *argv):
         return self.finish(self.start(list(map(str, argv))))
 
@@ -105,6 +111,7 @@ class Opencode(Host):
         super().__init__(program, home, model, **switches, **env)
         self.major, self.folder = major, home / ".config/opencode"
         self.folder.mkdir(parents=True)
+        self.place = ["--standalone"] * (major > 1)
         self.configure()
 
     def configure(self, **more):
@@ -129,8 +136,23 @@ class Opencode(Host):
         }
         (self.folder / "opencode.json").write_text(json.dumps(config, indent=2))
 
+    @contextmanager
+    def kept_running(self):
+        self.env["OPENCODE_SERVER_PASSWORD"] = "for this test"
+        process = self.start([self.program, "serve", "--port", str(free_port())])
+        try:
+            found = (re.search(r"http://127\S+", line) for line in process.stdout)
+            self.place = [
+                "--server" if self.major > 1 else "--attach",
+                next(filter(None, found))[0],
+            ]
+            yield
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+
     def argv(self, text, *files, model="text", resume=False):
-        argv = [self.program, "run", *["--standalone"] * (self.major > 1), "-m", f"mock/{model}"]
+        argv = [self.program, "run", *self.place, "-m", f"mock/{model}"]
         return [*argv, *["-c"] * resume, text, *(w for file in files for w in ("-f", str(file)))]
 
 

@@ -1,6 +1,7 @@
 """An HTTP server on loopback whose answers a test writes."""
 
 import json
+import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -63,6 +64,12 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(chunk)
 
     do_POST = do_CONNECT = do_GET
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def event(value):
