@@ -104,7 +104,9 @@ def _build(python: str, folder: Path, say: Say) -> bool:
         ]
     else:
         pip = [inner, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input"]
-        steps = [[python, "-I", "-m", "venv", str(folder)], [*pip, "--no-user", *packages]]
+        # A relocated Python, such as uv's, cannot find its library from a venv made through a link.
+        venv = [os.path.realpath(python), "-I", "-m", "venv", str(folder)]
+        steps = [venv, [*pip, "--no-user", *packages]]
     say(f"Building the worker's environment in {folder}, with {python}")
     try:
         for step in steps:
