@@ -132,6 +132,15 @@ def test_after_a_restart_only_the_last_posts_are_read_again(installed, name):
 
 
 @pytest.mark.parametrize("name", ALL)
+def test_a_global_and_a_project_install_can_stand_together(installed, name):
+    host = installed(name)
+    host.run(*CLI, "install", name.rstrip("12"), "--project")
+    trust = ["--approve"] * (name == "pi")
+    host.finish(host.start([*host.argv("what is this", post(host, "Invoice 1042")), *trust]))
+    assert said(host.model.turns()[0]).count("Invoice 1042") == 1
+
+
+@pytest.mark.parametrize("name", ALL)
 def test_the_prompt_goes_out_when_ocr_fails(installed, name, home):
     host = installed(name)
     home.configure(backend="llama")

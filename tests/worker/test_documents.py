@@ -9,6 +9,7 @@ from pathlib import Path
 import docx
 import openpyxl
 import pptx
+import pytest
 
 from rigs.drawing import encoded, pdf, picture
 from rigs.product import DATA, cli
@@ -128,6 +129,15 @@ def test_damage_and_excess_are_refused_and_the_server_goes_on(server):
     Path("a.pdf").write_bytes(pdf(*[""] * 10_000, "Last page"))
     assert "the limit is 10000" in server.error("fetch_content", url="a.pdf")
     assert "Last page" in server.fetch("a.pdf", pages="10001")[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [(b"xl/workboo\xff.xml", 1), (b"xl/\xecorkbook.xml", -1)]
+)
+def test_a_package_with_a_garbled_name_is_damaged(server, name, count):
+    openpyxl.Workbook().save("a.xlsx")
+    Path("a.xlsx").write_bytes(Path("a.xlsx").read_bytes().replace(b"xl/workbook.xml", name, count))
+    assert "it is damaged" in server.error("fetch_content", url="a.xlsx")
 
 
 def test_the_public_documents(outside):

@@ -17,10 +17,10 @@ from ..home import writing
 from ..job import Job
 from ..reading.files import known_extensions
 from ..reading.results import Result, failure
-from ..reading.targets import find_inputs, read_inputs
 from ..sources.caller import caller_in_shell
 from ..sources.inputs import stamp
 from ..sources.targets import is_url, to_path
+from ..targets import find_inputs, read_inputs
 from .console import progress, say, show
 from .output import suffix, text_of, write_result
 

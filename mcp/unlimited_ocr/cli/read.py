@@ -12,9 +12,9 @@ from ..engines import Engines
 from ..errors import UsageError
 from ..job import Job, Options
 from ..reading.files import known_extensions
-from ..reading.targets import find_inputs, read_inputs
 from ..sources.caller import caller_in_shell
 from ..sources.targets import is_url, to_path
+from ..targets import find_inputs, read_inputs
 from .console import progress, say, show
 from .output import suffix, text_of, write_result
 

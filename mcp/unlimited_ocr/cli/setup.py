@@ -13,8 +13,8 @@ from ..errors import UnavailableError
 from ..job import Options
 from ..launch import PACKAGE
 from ..processes import installer
-from ..reading.targets import find_inputs, read_inputs
 from ..sources.caller import caller_in_shell
+from ..targets import find_inputs, read_inputs
 from .console import say, show
 
 SAMPLE = PACKAGE / "sample.png"

@@ -19,7 +19,6 @@ from ..limits import MAX_URLS
 from ..processes.children import stop_all
 from ..reading.files import read_file
 from ..reading.results import Result, failure
-from ..reading.targets import find_inputs, named, read_inputs
 from ..results.browsing import browse
 from ..results.fitting import PI_ROOM, ROOM, WHOLE, Room, reply
 from ..results.store import Store
@@ -27,6 +26,7 @@ from ..sources.caller import Caller
 from ..sources.inputs import Input, from_path, stamp
 from ..sources.kinds import IMAGES
 from ..sources.targets import is_url, to_path
+from ..targets import find_inputs, named, read_inputs
 from .protocol import Json, Request, member
 
 #: Clients give up at 60 s. This leaves time to finish a reply within 45.

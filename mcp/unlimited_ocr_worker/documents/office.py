@@ -28,6 +28,7 @@ def convert(data: bytes) -> dict[str, Any]:
         if package and kind in SLIDES:
             data = packages.with_slide_breaks(package, kind)
         text = anydoc.to_markdown_bytes(data, kind)
+        hidden = packages.hidden_sheets(package) if package and kind == "xlsx" else []
         illustrated = not package or packages.has_pictures(package)
         document = anydoc.to_document(data, kind) if illustrated else None
     except anydoc.EncryptedError as error:
@@ -51,7 +52,7 @@ def convert(data: bytes) -> dict[str, Any]:
         "unit": unit,
         "sections": _sections(text, boundary, places),
         "pictures": {key: base64.b64encode(picture).decode() for key, picture in pictures.items()},
-        "hidden": packages.hidden_sheets(package) if package and kind == "xlsx" else [],
+        "hidden": hidden,
     }
 
 

@@ -11,7 +11,7 @@ import zlib
 from ..errors import InputError
 
 MAX_UNPACKED_BYTES = 2**30
-DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError, RuntimeError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError)
 SLIDE_BREAK = "slidebreak7c1f09d2e5b84a63"
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _BREAK_SLIDE = (

@@ -53,7 +53,7 @@ def _characters(handle: Any) -> str:
     """Return the page's text with one character for each of PDFium's indexes."""
     count = max(raw.FPDFText_CountChars(handle), 0)
     units = (ctypes.c_ushort * (2 * count + 1))()
-    # The one call is ten times faster, but leaves out unmapped characters and those past U+FFFF.
+    # The one call is far faster, but does not always give one unit for each index.
     if raw.FPDFText_GetText(handle, 0, count, units) == count + 1:
         text = bytes(units)[: 2 * count].decode("utf-16-le", "surrogatepass")
         if len(text) == count and "\0" not in text:
