@@ -25,5 +25,5 @@ build_worker() {
 
 test_environment() {
     build_worker
-    environment tests "$python" mcp/unlimited_ocr_worker/requirements.txt tests/requirements.txt
+    environment tests "$python" tests/requirements.txt mcp/unlimited_ocr_worker/requirements.txt
 }

@@ -111,9 +111,10 @@ def in_order(
 
         threads = [Task(run).start() for _ in tasks[:width]]
         for task in tasks:
-            while not task.wait(time.monotonic() + 0.1):
+            while not task.wait(0):
                 if until is not None and task is not tasks[0] and time.monotonic() > until:
                     return
                 if branch.cancelled and all(thread.wait(0) for thread in threads):
                     raise CancelledError
+                task.wait(time.monotonic() + 0.1)
             yield task.result()

@@ -4,10 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 from statistics import mean
 
-from rigs.drawing import pdf
+from rigs.drawing import pdf, picture
 from rigs.product import CLI, processes
 from rigs.score import score
 from unlimited_ocr_worker.documents.pdf import render
@@ -15,7 +16,7 @@ from unlimited_ocr_worker.documents.pdf import render
 from . import peers
 from .measuring import command, medians, peak_mb, table, timed
 from .samples import documents, typed_pdf
-from .scans import scanned_page
+from .scans import PAGE_PX, prose, scanned_page
 
 ANYDOC = "import anydoc, sys; print(anydoc.to_markdown(sys.argv[1]))"
 SCANS = range(100, 130)
@@ -74,7 +75,7 @@ def _peak_of_all(name):
 
 
 def _growth():
-    rows, part = [], scanned_page(0)[0].crop((0, 0, 1700, 420))
+    rows, part = [], picture(textwrap.fill(prose(0, 40), 70), PAGE_PX, px=30)
     for count in (50, 500):
         Path("many.pdf").write_bytes(pdf(*[part] * count))
         for kind, name in (("typed", typed_pdf("typed.pdf", count)), ("scanned", "many.pdf")):
