@@ -78,7 +78,7 @@ def _growth():
     rows, part = [], picture(textwrap.fill(prose(0, 40), 70), PAGE_PX, px=30)
     for count in (50, 500):
         Path("many.pdf").write_bytes(pdf(*[part] * count))
-        for kind, name in (("typed", typed_pdf("typed.pdf", count)), ("scanned", "many.pdf")):
+        for kind, name in (("typed", typed_pdf("typed.pdf", count)), ("pictures", "many.pdf")):
             seconds, memory_mb = timed(lambda name=name: _peak_of_all(name))
             rows.append((kind, count, seconds / count * 1000, memory_mb))
     table(("PDF", "pages", "ms a page", "peak, MB"), *sorted(rows))
