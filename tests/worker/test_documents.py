@@ -41,6 +41,19 @@ def test_each_page_is_read_in_the_way_that_suits_it(server):
     assert "has 4 pages" in server.error("fetch_content", url="a.pdf", pages="5")
 
 
+def test_a_font_that_maps_its_glyphs_to_other_characters_is_read_by_ocr(server):
+    # The codes , - . 0 1 2 are drawn as the letters of "Phones", and are said to mean themselves.
+    names = b"/Encoding<</Differences[44/P/h/o 48/n/e/s]>>/ToUnicode 99 0 R"
+    table = b"1 begincodespacerange <00> <ff> endcodespacerange"
+    table += b" 1 beginbfrange <20> <7e> <0020> endbfrange"
+    stream = b"99 0 obj<</Length %d>>stream\n%s\nendstream endobj\nxref" % (len(table), table)
+    data = pdf([(20, ",-.012")]).replace(b"/Helvetica", b"/Helvetica" + names)
+    Path("a.pdf").write_bytes(data.replace(b"xref", stream, 1))
+    assert server.fetch("a.pdf")[1] == "Phones"
+    Path("a.pdf").write_bytes(pdf('"1" . . . . . . . . -2, 3.'))
+    assert "text layer" in server.fetch("a.pdf")[0]
+
+
 def test_a_page_that_fails_is_named_and_the_rest_returned(server, home):
     home.configure(backend="llama")
     Path("a.pdf").write_bytes(pdf("Typed text", scan()))

@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from statistics import median
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -26,6 +27,7 @@ _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 #: PDFium marks a hyphen at a line's end. Word writes bullets in the private use area.
 _MENDED = _LIGATURES | {0xFFFE: "-", 2: "-", 0xF0B7: "•", 0xF0A7: "•"}
+_SMALL_MARK, _ALPHANUMERIC = re.compile("[-.,'\"]"), re.compile(r"[^\W_]")
 _WORD = re.compile("[^\\s\ufffe\x02]+[\ufffe\x02]?")
 
 
@@ -98,7 +100,22 @@ class _Layer:
         letters = len("".join(self._text.split()))
         unmapped = len(_UNMAPPED.findall(self._text.translate(_MENDED)))
         errors = sum(raw.FPDFText_HasUnicodeMapError(self._handle, i) == 1 for i in self._sample)
-        return unmapped > GARBLED_SHARE * letters or errors > 0.5 * len(self._sample)
+        if unmapped > GARBLED_SHARE * letters or errors > 0.5 * len(self._sample):
+            return True
+        # A font may number its glyphs from `!` and say nothing. Its stops then look like letters.
+        marks, others = (self._shapes(pattern) for pattern in (_SMALL_MARK, _ALPHANUMERIC))
+        usual = median(long for _, long in others) if others else 0
+        return usual > 0 and sum(short > 0.6 * usual for short, _ in marks) > 0.5 * len(marks)
+
+    def _shapes(self, pattern: re.Pattern[str]) -> list[list[float]]:
+        """Return the shorter and the longer side of the ink of some characters that match."""
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+        starts = range(0, len(self._text), len(self._text) // 25 + 1)
+        shapes = []
+        for index in {found.start() for i in starts if (found := pattern.search(self._text, i))}:
+            raw.FPDFText_GetCharBox(self._handle, index, left, right, bottom, top)
+            shapes.append(sorted((right.value - left.value, top.value - bottom.value)))
+        return shapes
 
     def _is_invisible(self) -> bool:
         objects = (raw.FPDFText_GetTextObject(self._handle, i) for i in self._sample)
