@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -63,12 +64,22 @@ def test_edits_made_since_are_kept(folder):
     config, skill = folder / "opencode.json", folder / "skills/ocr-image/SKILL.md"
     config.write_text('{\n  "model": "a" // old\n}')
     carry_out(to_install)
-    config.write_text(jsonc.with_member(config.read_text().replace("old", "new"), ["mcp", "x"], 1))
+    config.write_text(
+        jsonc.with_member(config.read_text().replace("// old", "// new"), ["mcp", "x"], 1)
+    )
     skill.write_text("my own")
     for work in (to_install, to_uninstall):
         assert "your own changes" in carry_out(work).notes[0]
     assert config.read_text() == '{\n  "mcp": {\n    "x": 1\n  },\n  "model": "a" // new\n}'
     assert [path for path, data in tree(folder).items() if data and path != config] == [skill]
+
+
+def test_an_entry_with_another_interpreter_is_still_ours(folder):
+    carry_out(to_install)
+    config = folder / "opencode.json"
+    config.write_text(config.read_text().replace(sys.executable, "python3"))
+    carry_out(to_uninstall)
+    assert tree(folder) == {}
 
 
 def test_a_moved_interpreter_is_noticed_and_corrected(folder, monkeypatch):

@@ -27,9 +27,9 @@ def _at(value: Any, path: list[str]) -> Any:
 
 
 def _is_ours(text: str, added: Added) -> bool:
-    return not jsonc.is_blank(text) and (
-        _at(jsonc.loads(text), [*added["path"], "command"]) == added["command"]
-    )
+    """The user may have changed its settings, or its interpreter."""
+    argv = None if jsonc.is_blank(text) else _at(jsonc.loads(text), [*added["path"], "command"])
+    return isinstance(argv, list) and argv[1:] == added["command"][1:]
 
 
 def add_entry(text: str, before: Added | None) -> tuple[str, Added | None]:

@@ -1,4 +1,5 @@
 // Give Pi the OCR server's tools and commands, and read images for models that cannot see.
+import { existsSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
@@ -42,7 +43,8 @@ async function setUp(_, ctx) {
 
 export default function (pi) {
   let client
-  const transcribe = (files) => Promise.all(files.map(async ({ url, path }) => wrap(await client.read(url, { name: path ?? "image" }), path)))
+  const read = async ({ url, path }) => wrap(await client.read(url, { name: path ?? "image" }), path)
+  const transcribe = (files) => Promise.all(files.map(read))
 
   pi.on("session_start", async (_, ctx) => {
     client?.close()
@@ -61,7 +63,7 @@ export default function (pi) {
     if (!isBlind(ctx)) return
     const named = [...text.matchAll(ATTACHED)].map((match) => match[1])
     const paths = named.length === images.length ? named : []
-    const pasted = [...new Set(text.match(PASTED))].map((name) => join(tmpdir(), name))
+    const pasted = [...new Set(text.match(PASTED))].map((name) => join(tmpdir(), name)).filter(existsSync)
     const files = [
       ...images.map((image, i) => ({ url: dataUrl(image), path: paths[i] })),
       ...pasted.filter((path) => !paths.includes(path)).map((path) => ({ url: path, path })),
