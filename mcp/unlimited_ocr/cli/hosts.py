@@ -6,7 +6,6 @@ import argparse
 
 from ..config import config_path, load_config
 from ..errors import OcrError
-from ..home import private_folder
 from ..hosts import jsonc
 from ..hosts.installing import Changes, to_install, to_uninstall
 from ..hosts.plans import HOSTS
@@ -29,7 +28,6 @@ def install(arguments: list[str]) -> int:
     given = parser.parse_args(arguments)
     config = load_config()
     if not given.dry_run:
-        private_folder()
         install_workers()
     changes = to_install(HOSTS[given.host](given.project))
     if given.web and not config.web_enabled:

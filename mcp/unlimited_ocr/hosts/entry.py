@@ -26,10 +26,16 @@ def _at(value: Any, path: list[str]) -> Any:
     return value
 
 
+def _runs(server: Any, command: list[str]) -> bool:
+    """Say whether an entry starts the same script, under whatever interpreter."""
+    argv = _at(server, ["command"])
+    return isinstance(argv, list) and argv[1:] == command[1:]
+
+
 def _is_ours(text: str, added: Added) -> bool:
-    """The user may have changed its settings, or its interpreter."""
-    argv = None if jsonc.is_blank(text) else _at(jsonc.loads(text), [*added["path"], "command"])
-    return isinstance(argv, list) and argv[1:] == added["command"][1:]
+    return not jsonc.is_blank(text) and _runs(
+        _at(jsonc.loads(text), added["path"]), added["command"]
+    )
 
 
 def add_entry(text: str, before: Added | None) -> tuple[str, Added | None]:
@@ -50,8 +56,7 @@ def add_entry(text: str, before: Added | None) -> tuple[str, Added | None]:
     parent = ["mcp", "servers"] if isinstance(nested, dict) and "type" not in nested else ["mcp"]
     servers = _at(config, parent)
     known = servers if isinstance(servers, dict) else {}
-    commands = (_at(server, ["command"]) for server in known.values())
-    if any(isinstance(argv, list) and argv[1:] == command[1:] for argv in commands):
+    if any(_runs(server, command) for server in known.values()):
         return text, None
     if not (name := next((name for name in ("ocr", NAME) if name not in known), "")):
         raise ValueError(f"The names ocr and {NAME} are both taken")

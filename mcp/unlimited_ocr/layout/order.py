@@ -233,10 +233,12 @@ def _share_a_grid(left: list[Line], right: list[Line]) -> bool:
     a, b = max(sides[0], key=lambda line: line.box.x0), min(sides[1], key=lambda line: line.box.x0)
     pitch = b.pitch or 1
     cells = (b.box.x0 - a.box.x1) / pitch
-    in_step = abs(cells - round(cells)) * pitch <= max(1.1, 0.1 * pitch)
+    if abs((a.pitch or 0) / pitch - 1) >= 0.01:
+        return False
+    if abs(cells - round(cells)) * pitch <= max(1.1, 0.1 * pitch):
+        return True
     # A browser rounds the place of each coloured span, so its cells drift along a line.
-    close = cells < 4 and all(any(level(x.box, y.box) for x in left) for y in right)
-    return abs((a.pitch or 0) / pitch - 1) < 0.01 and (in_step or close)
+    return cells < 4 and all(any(level(x.box, y.box) for x in left) for y in right)
 
 
 def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:

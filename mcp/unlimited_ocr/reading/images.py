@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from dataclasses import replace
 
@@ -37,18 +38,14 @@ def unshrunk(source: Input, job: Job) -> Input:
     size = stated_size(stored) or (0, 0)
     path = to_path(source.original or "")
     with suppress(OcrError):
-        original = from_path(path) if path.is_absolute() else None
-        if original and original.kind in IMAGES:
-            if (data := original.read()) == stored:
-                return source
-            if (
-                job.worker.installed
-                and job.work("compare", stored + data, split=len(stored))["same"]
-            ):
-                note = f"Read from the original, {path}, since opencode stores a reduced copy."
-                return replace(
-                    source, content=data, kind=original.kind, notes=(*source.notes, note)
-                )
+        original = from_path(path) if os.path.isabs(path) else source
+        data = original.read() if original.kind in IMAGES else stored
+        if original is not source and data == stored:
+            return source
+        shrunk = data != stored and job.worker.installed
+        if shrunk and job.work("compare", stored + data, split=len(stored))["same"]:
+            note = f"Read from the original, {path}, since opencode stores a reduced copy."
+            return replace(source, content=data, kind=original.kind, notes=(*source.notes, note))
     if max(size) == SHRUNK_SIDE_PX:
         note = (
             f"opencode shrinks images to {SHRUNK_SIDE_PX} px, so small text may be wrong. To avoid "

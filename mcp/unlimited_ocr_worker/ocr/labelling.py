@@ -129,7 +129,7 @@ def _words(strip: Strip) -> list[Span]:
     for index, gap in enumerate(gaps.tolist(), 1):
         # A long path or call is cut too, so that one new glyph does not cost all of it.
         long = (
-            fit > MONO_FIT + 0.1 and index - starts[-1] >= RUN_PIECES and index + 3 <= len(centres)
+            strip.is_clearly_mono and index - starts[-1] >= RUN_PIECES and index + 3 <= len(centres)
         )
         if gap >= least or (long and centres[index] - centres[index - 1] > 0.85 * period):
             starts.append(index)
@@ -139,9 +139,8 @@ def _words(strip: Strip) -> list[Span]:
 def _stretch(job: _Job) -> float:
     """Return how narrowly the font can be read, which is what sets the time."""
     strip, scale = job.strip, TEXT_PX / job.height
-    period, fit = strip.rhythm
-    stems = strip.sides[strip.ascent * 2 // 3] / 510
-    if fit > MONO_FIT + 0.1:
+    period, stems = strip.rhythm[0], strip.stems
+    if strip.is_clearly_mono:
         return min(max(CELL_PX / (period * scale), 0.7), 1.4)
     if stems >= 20:
         return float(min(max(STEM_PX * stems / (strip.width * scale), 0.85), 1.4))
@@ -240,7 +239,7 @@ def _settle(job: _Job, word: Span, winners: dict[int, list[Glyph]]) -> bool:
         labels[i] = _moved(voted[i] or [], int(job.strip.pieces[start + i, 0]), space)
     job.strip.labels[start:end] = labels
     text = "".join(map(_text, labels))
-    mono = job.strip.rhythm[1] > MONO_FIT + 0.1
+    mono = job.strip.is_clearly_mono
     if not reading:
         return all(voted) and (mono or not _needs_context(text))
     unsure = "".join(g.char for label in labels for g in label if g.confidence < SURE)

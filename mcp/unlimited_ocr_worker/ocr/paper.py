@@ -50,7 +50,7 @@ def read_quad(recogniser: Recogniser, image: Array, quad: Array) -> Strip | None
     strip = trimmed(ink, None, 0, 0)
     if strip:
         # The recogniser does best on the picture as it is. The ink is for measuring.
-        stems = strip.sides[strip.ascent * 2 // 3] / 510
+        stems = strip.stems
         stretch = np.clip(STEM_HEIGHTS * len(grey) * stems / strip.width, 0.85, 1.2)
         plain = cv2.normalize(grey, np.empty(0), 0, 255, cv2.NORM_MINMAX)
         glyphs = recogniser.read_paper(plain, float(stretch) if stems >= 20 else 1)

@@ -52,8 +52,7 @@ class _Found:
     @property
     def regions(self) -> int:
         """How many strips may be writing, in any script or hand. A rule or a speck is none."""
-        strokes = [s.sides.max() / 510 for s in self.strips if s.height >= MIN_HEIGHT_PX]
-        return len([count for count in strokes if count > 1.5])
+        return sum(s.height >= MIN_HEIGHT_PX and s.most_stems > 1.5 for s in self.strips)
 
     @property
     def quality(self) -> float:

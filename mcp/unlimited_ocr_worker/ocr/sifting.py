@@ -95,9 +95,8 @@ def _looks_written(strip: Strip, unit: float) -> bool:
     """Tell writing from a drawing: it is closely set and thin-stroked."""
     if strip.height < 0.6 * unit or strip.width < 1.7 * strip.height:
         return False
-    stems = strip.sides.max() / 510
     inked = np.count_nonzero(strip.columns > INKED)
-    dense = stems > 1.1 * strip.width / strip.height and inked > 0.5 * strip.width
+    dense = strip.most_stems > 1.1 * strip.width / strip.height and inked > 0.5 * strip.width
     return bool(dense and strip.ink.mean() < 110)
 
 

@@ -110,6 +110,20 @@ class Strip:
         padded = cv2.copyMakeBorder(self.ink, 0, 2, 1, 1, cv2.BORDER_CONSTANT, value=[0])
         return np.asarray(cv2.absdiff(padded[:, 1:], padded[:, :-1]).sum(axis=1, dtype=np.int32))
 
+    @property
+    def stems(self) -> float:
+        """How many upright strokes cross the row of the small letters."""
+        return float(self.sides[self.ascent * 2 // 3] / 510)
+
+    @property
+    def most_stems(self) -> float:
+        """How many cross the busiest row, wherever the script has it."""
+        return float(self.sides.max() / 510)
+
+    @property
+    def is_clearly_mono(self) -> bool:
+        return self.rhythm[1] > MONO_FIT + 0.1
+
     @cached_property
     def ascent(self) -> int:
         """How many rows lie above the feet of the letters."""

@@ -114,8 +114,8 @@ class Glyphs:
         return self._allowed_by(self.pictures[:, :, 2:-2]) | self._allowed_by(self.pictures)
 
     def _allowed_by(self, pictures: Array) -> Array:
-        peaks = pictures.max(axis=2)
-        inked = peaks > 0.45 * peaks.max(axis=1, keepdims=True)
+        dots = pictures > 0.45 * pictures.max(axis=(1, 2), keepdims=True)
+        inked = np.asarray(dots.any(axis=2))
         top = (BASELINE_PX - inked.argmax(axis=1)) / ASCENT_PX
         bottom = (BASELINE_PX - TEXT_PX + inked[:, ::-1].argmax(axis=1)) / ASCENT_PX
         allowed = np.ones(self.odds.shape, bool)
@@ -123,11 +123,11 @@ class Glyphs:
         allowed[(top < 0.36) & (bottom < 0.1)] = LOW
         allowed[bottom > 0.22] = FLOATING
         allowed[bottom > 0.55] = HIGH
-        spread = (pictures > 0.45 * peaks.max(axis=1)[:, None, None]).any(axis=1).sum(axis=1)
+        spread = dots.any(axis=1).sum(axis=1)
         allowed[top - bottom < 0.42] &= LOW | FLOATING
         allowed[(top > 0.8) & (bottom < -0.13)] &= ~_among("1")
         allowed[(top < 0.1) & (spread >= 7)] = _among("_")
-        bars = (pictures > 0.45 * peaks.max(axis=1)[:, None, None]).sum(axis=2) >= 7
+        bars = dots.sum(axis=2) >= 7
         two = np.count_nonzero(np.diff(inked, axis=1), axis=1) == 4
         equals = two & (bars.sum(axis=1) >= 0.8 * inked.sum(axis=1)) & (bottom > 0.05)
         allowed[equals] = _among("=")
@@ -135,7 +135,7 @@ class Glyphs:
         # An upright line with no serif, hook or break is a bar: monospace letters all have one.
         unbroken = inked.sum(axis=1) >= (top - bottom) * ASCENT_PX - 0.5
         allowed[(top > 0.8) & unbroken & ~np.isin(self.chars, ["j"])] &= ~_among("j")
-        body = (pictures[:, 8:14] > 0.45 * peaks.max(axis=1)[:, None, None]).sum(axis=2).min(axis=1)
+        body = dots[:, 8:14].sum(axis=2).min(axis=1)
         bar = (
             (top - bottom > np.where(self.apart, 0.9, 1.15))
             & unbroken

@@ -92,8 +92,9 @@ export class Client {
   }
 
   // Returns a posted file's header and text. It never fails, so that the prompt goes out.
-  read(url, hints) {
-    return this.call("ocr_image", { target: url }, { hints: { ...hints, patienceMs: PATIENCE_MS } }).then(
+  read(url, name, more) {
+    const hints = { name: name ?? "image", patienceMs: PATIENCE_MS, ...more }
+    return this.call("ocr_image", { target: url }, { hints }).then(
       (texts) => texts.join("\n\n"),
       (error) => `OCR failed, so tell the user why: ${error.message}`,
     )

@@ -29,7 +29,7 @@ class Reader {
     for (const old of [...this.#originals.keys()].slice(0, -MAX_ORIGINALS)) this.#originals.delete(old)
     const inputs = await inputsOf?.().catch(() => undefined)
     const unseen = files.filter(({ uri }) => inputs && !inputs.includes(kindAt(uri)))
-    for (const file of unseen) file.body = this.client.read(file.uri, { name: file.name ?? "image" })
+    for (const file of unseen) file.body = this.client.read(file.uri, file.name)
     // Shrinking blocks this process, so the server must have the files first.
     if (unseen.length) await this.client.request("ping").catch(() => {})
   }
@@ -37,10 +37,9 @@ class Reader {
   #read({ owner, name, url, path }) {
     const originals = this.#originals.get(owner) ?? []
     const index = originals.findIndex((original) => original.name === name)
-    const hints = { name: name ?? "image" }
-    if (index < 0) return this.client.read(url, { ...hints, stored: true, original: path })
+    if (index < 0) return this.client.read(url, name, { stored: true, original: path })
     const [{ uri, body }] = originals.splice(index, 1)
-    return body ?? this.client.read(uri, hints)
+    return body ?? this.client.read(uri, name)
   }
 
   // Each file has: post, owner, target, mime, url, name, path, and put(text) to replace it.

@@ -43,7 +43,7 @@ async function setUp(_, ctx) {
 
 export default function (pi) {
   let client
-  const read = async ({ url, path }) => wrap(await client.read(url, { name: path ?? "image" }), path)
+  const read = async ({ url, path }) => wrap(await client.read(url, path), path)
   const transcribe = (files) => Promise.all(files.map(read))
 
   pi.on("session_start", async (_, ctx) => {
