@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from ..config import config_path, load_config
+from ..documents.decoding import decode
 from ..errors import OcrError
 from ..hosts import jsonc
 from ..hosts.installing import Changes, to_install, to_uninstall
@@ -31,7 +32,7 @@ def install(arguments: list[str]) -> int:
         install_workers()
     changes = to_install(HOSTS[given.host](given.project))
     if given.web and not config.web_enabled:
-        text = config_path().read_bytes().decode() if config_path().exists() else ""
+        text = decode(config_path().read_bytes(), None) if config_path().exists() else ""
         enabled = jsonc.with_member(text if text.strip() else "{}\n", ["web", "enabled"], True)
         changes.want(config_path(), enabled.encode())
     return _carry_out(
