@@ -11,8 +11,8 @@ from .call import Call
 from .config import Config
 from .errors import UsageError
 from .page import Page
-from .processes.worker import Worker
 from .sources.targets import parse_ranges
+from .worker.client import Worker
 
 _LOCATE = re.compile(r"(?is)\blocate\s*<\|ref\|>(.+?)<\|/ref\|>")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from unlimited_ocr.reading.results import Result
-from unlimited_ocr.results import store
+from unlimited_ocr.pipeline.result import Result
+from unlimited_ocr.replies import store
 
 
 def identifier_in(header):

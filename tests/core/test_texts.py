@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unlimited_ocr import markdown
-from unlimited_ocr.documents.delimited import delimited_to_markdown
-from unlimited_ocr.documents.html import html_to_markdown, read_page
-from unlimited_ocr.documents.subtitles import subtitles_to_markdown
+from unlimited_ocr.formats.delimited import delimited_to_markdown
+from unlimited_ocr.formats.html import html_to_markdown, read_page
+from unlimited_ocr.formats.subtitles import subtitles_to_markdown
 
 CSV = 'name,price,code\nCafé,"1,50",007\na|b,2,\n'
 TABLE = "| name | price | code |\n| --- | --- | --- |\n| Café | 1,50 | 007 |\n| a\\|b | 2 |  |"

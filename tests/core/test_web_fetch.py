@@ -12,9 +12,9 @@ import pytest
 
 from rigs.engine import labelled
 from unlimited_ocr.call import Call
-from unlimited_ocr.engines import Engines
 from unlimited_ocr.errors import OcrError
 from unlimited_ocr.job import Options
+from unlimited_ocr.pipeline.jobs import Engines
 from unlimited_ocr.web import fetching, guard, transfer
 
 PAGE = "<title>Guide</title><nav>Menu</nav><main><h1>Café</h1><a href=/b>next</a></main>"

@@ -15,9 +15,9 @@ from rigs.drawing import encoded, pdf, picture
 from rigs.product import DATA, cli
 from rigs.score import missing_phrases
 from unlimited_ocr.call import Call
-from unlimited_ocr.engines import Engines
+from unlimited_ocr.formats.choosing import read_file
 from unlimited_ocr.job import Options
-from unlimited_ocr.reading.files import read_file
+from unlimited_ocr.pipeline.jobs import Engines
 from unlimited_ocr.sources.inputs import from_path
 
 SCAN = "This page was scanned on Monday\nand has no text layer of its own"

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from ..errors import OcrError
 from ..job import Image, Job
 from ..page import Box, Page
-from ..processes.worker import needs_setup
 from ..sources.kinds import is_cut_short, stated_size
+from ..worker.client import needs_setup
 from .rapidocr import read_on_cpu
 
 AS_THEY_ARE = ("png", "jpeg", "gif", "bmp")

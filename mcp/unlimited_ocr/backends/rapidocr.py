@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..config import Settings
 from ..job import Image, Job
 from ..page import Page, page_from_wire
-from ..processes.worker import Worker
+from ..worker.client import Worker
 
 
 class RapidOcr:

@@ -13,14 +13,14 @@ from pathlib import Path
 
 from ..call import Call, in_order
 from ..errors import OcrError
+from ..formats.choosing import known_extensions
 from ..home import writing
 from ..job import Job
-from ..reading.files import known_extensions
-from ..reading.results import Result, failure
+from ..pipeline.reading import find_inputs, read_inputs
+from ..pipeline.result import Result, failure
 from ..sources.caller import caller_in_shell
 from ..sources.inputs import stamp
 from ..sources.targets import is_url, to_path
-from ..targets import find_inputs, read_inputs
 from .console import progress, say, show
 from .output import suffix, text_of, write_result
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from ..config import config_path, load_config
-from ..documents.decoding import decode
 from ..errors import OcrError
+from ..formats.decoding import decode
 from ..hosts import jsonc
 from ..hosts.installing import Changes, to_install, to_uninstall
 from ..hosts.plans import HOSTS

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..home import write_atomically
 from ..job import Job
-from ..reading.rendering import wrap_json
-from ..reading.results import Result
+from ..pipeline.rendering import wrap_json
+from ..pipeline.result import Result
 
 
 def text_of(result: Result) -> str:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from .. import __version__
 from ..call import Call
-from ..engines import Engines
 from ..errors import UsageError
+from ..formats.choosing import known_extensions
 from ..job import Job, Options
-from ..reading.files import known_extensions
+from ..pipeline.jobs import Engines
+from ..pipeline.reading import find_inputs, read_inputs
 from ..sources.caller import caller_in_shell
 from ..sources.targets import is_url, to_path
-from ..targets import find_inputs, read_inputs
 from .console import progress, say, show
 from .output import suffix, text_of, write_result
 

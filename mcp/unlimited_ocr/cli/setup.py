@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from ..call import Call
 from ..config import load_config
-from ..engines import Engines
 from ..errors import UnavailableError
 from ..job import Options
 from ..launch import PACKAGE
-from ..processes import installer
+from ..pipeline.jobs import Engines
+from ..pipeline.reading import find_inputs, read_inputs
 from ..sources.caller import caller_in_shell
-from ..targets import find_inputs, read_inputs
+from ..worker import installer
 from .console import say, show
 
 SAMPLE = PACKAGE / "sample.png"

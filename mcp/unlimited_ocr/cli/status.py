@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from .. import __version__
 from ..call import Call
 from ..config import Config, config_path, load_config
-from ..engines import Engines
 from ..errors import OcrError
 from ..hosts.plans import HOSTS
 from ..job import Options
-from ..results import store
+from ..pipeline.jobs import Engines
+from ..replies import store
 from ..sources.opencode.database import database_path, opened
 from ..sources.opencode.posts import layouts
 from ..web import settings

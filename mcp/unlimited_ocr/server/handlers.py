@@ -12,21 +12,21 @@ from pathlib import Path
 from .. import __version__
 from ..call import Call, in_order
 from ..config import load_config
-from ..engines import Engines
 from ..errors import OcrError, UsageError
+from ..formats.choosing import read_file
 from ..job import Job, Options
 from ..limits import MAX_URLS
+from ..pipeline.jobs import Engines
+from ..pipeline.reading import find_inputs, named, read_inputs
+from ..pipeline.result import Result, failure
 from ..processes.children import stop_all
-from ..reading.files import read_file
-from ..reading.results import Result, failure
-from ..results.browsing import browse
-from ..results.fitting import PI_ROOM, ROOM, WHOLE, Room, reply
-from ..results.store import Store
+from ..replies.browsing import browse
+from ..replies.fitting import PI_ROOM, ROOM, WHOLE, Room, reply
+from ..replies.store import Store
 from ..sources.caller import Caller
 from ..sources.inputs import Input, from_path, stamp
 from ..sources.kinds import IMAGES
 from ..sources.targets import is_url, to_path
-from ..targets import find_inputs, named, read_inputs
 from .protocol import Json, Request, member
 
 #: Clients give up at 60 s. This leaves time to finish a reply within 45.

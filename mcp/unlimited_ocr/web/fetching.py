@@ -11,12 +11,12 @@ import time
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urljoin, urlsplit
 
-from ..documents.decoding import declared_encoding, decode
-from ..documents.html import read_page
 from ..errors import OcrError
+from ..formats.choosing import known_extensions, read_file
+from ..formats.decoding import declared_encoding, decode
+from ..formats.html import read_page
 from ..job import Job
-from ..reading.files import known_extensions, read_file
-from ..reading.results import Result
+from ..pipeline.result import Result
 from ..sources.inputs import Input
 from ..sources.kinds import HTML, sniff
 from . import guard

@@ -12,8 +12,8 @@ from ..call import Call, in_order
 from ..config import Config
 from ..errors import OcrError, UsageError
 from ..limits import MAX_QUERIES
-from ..reading.results import Result, one_line
-from ..results.fitting import Room, cut
+from ..pipeline.result import Result, one_line
+from ..replies.fitting import Room, cut
 from .providers import MAX_QUERY_CHARS, NAMES, Hit, Provider, Query
 from .settings import find_key, require_web
 

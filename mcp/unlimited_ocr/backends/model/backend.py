@@ -13,8 +13,8 @@ from ...config import Settings
 from ...errors import OcrError, UnavailableError
 from ...job import Image, Job
 from ...page import Block, Box, Page
-from ...processes.worker import needs_setup
 from ...sources.kinds import may_be_transparent
+from ...worker.client import needs_setup
 from ..preparing import Piece, Prepared, prepare
 from ..rapidocr import read_on_cpu
 from . import markup, opinion, requests

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import re
 
-from ...documents.html import html_to_markdown
+from ...formats.html import html_to_markdown
 from ...page import Block, Box
 
 FIGURES = ("image", "chart", "figure")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..errors import OcrError
 from ..home import home, private_folder, write_atomically
-from ..reading.results import Result
+from ..pipeline.result import Result
 
 FORMAT_VERSION = 1
 MAX_AGE_S = 7 * 86_400

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from ..errors import OcrError
 from ..job import Image, Job
+from ..pipeline.paging import read_pages
+from ..pipeline.rendering import render
+from ..pipeline.result import Part, Result
 from ..sources.inputs import MAX_IMAGE_BYTES, Input, from_path
 from ..sources.kinds import IMAGES, stated_size
 from ..sources.targets import to_path
-from .paging import read_pages
-from .rendering import render
-from .results import Part, Result
 
 SHRUNK_SIDE_PX = 2000  # what opencode scales the longer side down to
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import OcrError
-from ..reading.results import Result
+from ..pipeline.result import Result
 from ..sources.inputs import stamp
 from .finding import passages
 from .fitting import MAX_HEADER_BYTES, Room, cut, pointer, size_of

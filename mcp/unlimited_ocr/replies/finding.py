@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 
-from ..reading.results import Result
+from ..pipeline.result import Result
 from .fitting import place_of
 
 CONTEXT_CHARS = 300

@@ -12,14 +12,14 @@ from ..job import Image, Job
 from ..layout import lay_out
 from ..layout.prose import unwrap
 from ..page import Block, Box, Page, page_from_wire
+from ..pipeline.paging import read_pages
+from ..pipeline.rendering import render
+from ..pipeline.result import Part, Result
 from ..processes.children import run
-from ..processes.worker import needs_setup
 from ..sources.inputs import Input
 from ..sources.targets import select_pages
-from .paging import read_pages
+from ..worker.client import needs_setup
 from .pictures import read_picture
-from .rendering import render
-from .results import Part, Result
 
 #: Layers are fetched this many pages at a time, since opening the file and its fonts is the cost.
 CHUNK_PAGES = 8

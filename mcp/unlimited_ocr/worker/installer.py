@@ -14,7 +14,7 @@ from pathlib import Path
 from ..config import Settings
 from ..errors import OcrError
 from ..home import private_folder, writing
-from .children import Child
+from ..processes.children import Child
 from .environment import MIN_PYTHON, MODULES, REQUIREMENTS, environment_folder, is_built, python_in
 
 Say = Callable[[str], None]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..job import Options
 from ..layout import lay_out, to_markdown
 from ..page import Block, Box, Page, Word, around
-from .results import Part
+from .result import Part
 
 DOUBTFUL = 0.5
 #: One doubtful mark on a full screen is nearly always an icon, and no cause for alarm.

@@ -12,9 +12,9 @@ from ..config import Settings
 from ..errors import UnavailableError
 from ..home import private_folder
 from ..launch import command
-from .children import Child
+from ..processes.children import Child
+from ..processes.jsonl import Json, Pool
 from .environment import WORKER, worker_python
-from .jsonl import Json, Pool
 
 _TUNING = {
     # Our own threads share the work; a numeric library's would only compete with them.

@@ -6,13 +6,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .backends import create_backend
-from .backends.auto import Auto
-from .backends.rapidocr import RapidOcr
-from .call import Call
-from .config import Config, Settings, load_config
-from .errors import UsageError
-from .job import Backend, Job, Options
+from ..backends import create_backend
+from ..backends.auto import Auto
+from ..backends.rapidocr import RapidOcr
+from ..call import Call
+from ..config import Config, Settings, load_config
+from ..errors import UsageError
+from ..job import Backend, Job, Options
 
 
 class Engines:

@@ -10,7 +10,7 @@ from ..errors import OcrError, UnavailableError
 from ..job import Job
 from ..sources.inputs import Input
 from ..sources.targets import select_pages
-from .results import Part, Result, assemble
+from .result import Part, Result, assemble
 
 
 def read_pages(

@@ -9,12 +9,12 @@ from dataclasses import replace
 from ..call import Call, in_order
 from ..job import Image, Job
 from ..page import Block, Page
+from ..pipeline.paging import read_pages
+from ..pipeline.rendering import render
+from ..pipeline.result import Part, Result
 from ..sources.inputs import Input
 from ..sources.kinds import IMAGES, sniff
-from .paging import read_pages
 from .pictures import Picture, read_picture
-from .rendering import render
-from .results import Part, Result
 
 MAX_OFFICE_BYTES = 200 * 2**20
 

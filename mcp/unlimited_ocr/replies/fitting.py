@@ -7,8 +7,8 @@ from bisect import bisect
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..reading.rendering import wrap_json
-from ..reading.results import Result
+from ..pipeline.rendering import wrap_json
+from ..pipeline.result import Result
 
 MAX_OUTLINE_ENTRIES = 30
 MAX_HEADER_BYTES = 2400

@@ -9,19 +9,19 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ..config import Settings, config_path
-from ..documents.decoding import declared_encoding, decode
-from ..documents.delimited import delimited_to_markdown
-from ..documents.html import read_page
-from ..documents.subtitles import subtitles_to_markdown
 from ..errors import OcrError
 from ..job import Job
 from ..page import Block, Page
+from ..pipeline.paging import read_pages
+from ..pipeline.rendering import render
+from ..pipeline.result import Result
 from ..processes.children import run, temporary_file
 from ..sources.inputs import Input
 from ..sources.kinds import AUDIO, HTML
-from .paging import read_pages
-from .rendering import render
-from .results import Result
+from .decoding import declared_encoding, decode
+from .delimited import delimited_to_markdown
+from .html import read_page
+from .subtitles import subtitles_to_markdown
 
 MAX_TEXT_BYTES = 50 * 2**20
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from .call import Call, in_order
-from .errors import OcrError, UnavailableError
-from .job import Job
-from .reading.files import read_file
-from .reading.images import unshrunk
-from .reading.results import Result, failure
-from .sources.caller import Caller
-from .sources.inputs import Input, decode_data_url, from_path
-from .sources.kinds import sniff
-from .sources.saving import save
-from .sources.targets import is_data, is_post, is_url, to_path
+from ..call import Call, in_order
+from ..errors import OcrError, UnavailableError
+from ..formats.choosing import read_file
+from ..formats.image import unshrunk
+from ..job import Job
+from ..sources.caller import Caller
+from ..sources.inputs import Input, decode_data_url, from_path
+from ..sources.kinds import sniff
+from ..sources.saving import save
+from ..sources.targets import is_data, is_post, is_url, to_path
+from .result import Result, failure
 
 Reader = Callable[[Input, Job], Result]
 
@@ -23,7 +23,7 @@ Reader = Callable[[Input, Job], Result]
 def find_inputs(target: str, caller: Caller, job: Job) -> list[Input]:
     target = target.strip()
     if is_post(target):
-        from .sources.opencode.posts import find_posted
+        from ..sources.opencode.posts import find_posted
 
         return find_posted(target, caller)
     if is_data(target):
@@ -31,7 +31,7 @@ def find_inputs(target: str, caller: Caller, job: Job) -> list[Input]:
         return [Input("image", data, sniff(data))]
     try:
         if is_url(target):
-            from .web.fetching import download_input
+            from ..web.fetching import download_input
 
             return [download_input(target, job)]
         return [from_path(to_path(target))]

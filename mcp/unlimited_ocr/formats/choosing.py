@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..errors import OcrError
 from ..job import Job
+from ..pipeline.result import Result
 from ..sources.inputs import Input, stamp
 from ..sources.kinds import AUDIO, EXTENSIONS, IMAGES, OFFICE, TEXTS
-from .results import Result
 
 
 def read_file(source: Input, job: Job) -> Result:
@@ -36,7 +36,7 @@ def _reader(source: Input, job: Job) -> Callable[[Input, Job], Result]:
 
         return read_converted
     if source.kind in IMAGES:
-        from .images import read_image
+        from .image import read_image
 
         return read_image
     if source.kind == "pdf":

@@ -1,1 +1,0 @@
-"""Formats that the standard library can read, each as a function from text to Markdown."""

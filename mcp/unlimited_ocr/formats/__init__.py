@@ -1,0 +1,1 @@
+"""From bytes to pages: one module for each format. `choosing` says which reads a file."""
