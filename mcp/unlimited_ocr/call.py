@@ -92,11 +92,11 @@ class Task(Generic[R]):
 def in_order(
     work: Callable[[T, Call], R],
     items: Sequence[T],
-    width: int,
+    concurrency: int,
     call: Call,
     until: float | None = None,
 ) -> Generator[R, None, None]:
-    """Yield the results in order, working on `width` items at a time.
+    """Yield the results in order, working on `concurrency` items at a time.
 
     It ends early at the monotonic time `until`, though never before the first result. Whatever
     is unfinished when it ends is cancelled.
@@ -109,7 +109,7 @@ def in_order(
             while not branch.cancelled and (task := next(waiting, None)):
                 task.run()
 
-        threads = [Task(run).start() for _ in tasks[:width]]
+        threads = [Task(run).start() for _ in tasks[:concurrency]]
         for task in tasks:
             while not task.wait(0):
                 if until is not None and task is not tasks[0] and time.monotonic() > until:

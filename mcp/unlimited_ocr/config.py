@@ -5,14 +5,25 @@ from __future__ import annotations
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .errors import OcrError, reason
 from .home import home
-from .schema import BOOLEAN, STRING, Schema, fault, integer, mapping, one_of, record, strings
+from .schema import (
+    BOOLEAN,
+    STRING,
+    Json,
+    Schema,
+    integer,
+    mapping,
+    one_of,
+    record,
+    strings,
+    violation,
+)
 
 DEFAULT_URL = "http://127.0.0.1:11436/v1/chat/completions"
-Settings = dict[str, Any]
+Settings = Json
 
 _MS = integer(0, 86_400_000)
 _PROGRAM = {"command": STRING, "args": strings(), "env": mapping(STRING)}
@@ -107,7 +118,7 @@ def _read() -> Settings:
         return {}
     except (OSError, ValueError, RecursionError) as error:
         raise _invalid(reason(error)) from error
-    if found := fault(stored, _FILE):
+    if found := violation(stored, _FILE):
         raise _invalid(found)
     return stored
 
@@ -118,11 +129,11 @@ def _backend(name: str, given: Settings) -> Settings:
         raise _invalid(f'"{place}" is a reserved name')
     kinds = one_of(name) if name in _BACKENDS and name != "command" else one_of(*_BACKENDS)
     kind = given.get("type", name)
-    if found := fault(kind, kinds, f"{place}.type"):
+    if found := violation(kind, kinds, f"{place}.type"):
         raise _invalid(found)
     properties, defaults = _BACKENDS[kind]
     required = ["command"] if kind == "command" else []
-    if found := fault(given, record(type=kinds, **properties) | {"required": required}, place):
+    if found := violation(given, record(type=kinds, **properties) | {"required": required}, place):
         raise _invalid(found)
     return {"type": kind, **defaults, **given}
 

@@ -22,3 +22,12 @@ class CancelledError(Exception):
 def reason(error: BaseException) -> str:
     """Return what an operating system or library error says, without its number."""
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
+
+
+def about_input(label: str, error: OcrError) -> OcrError:
+    """Say which input an error is about, unless it would be the same for any."""
+    return (
+        error
+        if isinstance(error, UnavailableError)
+        else OcrError(f"Cannot read {label[:300]}: {error}")
+    )

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from .call import Call
 from .config import Config
 from .errors import UsageError
 from .page import Page
-from .sources.targets import parse_ranges
+from .ranges import parse_ranges
 from .worker.client import Worker
+
+if TYPE_CHECKING:
+    from .worker.messages import Methods
+    from .worker.messages.images import View
 
 _LOCATE = re.compile(r"(?is)\blocate\s*<\|ref\|>(.+?)<\|/ref\|>")
 
@@ -31,6 +35,8 @@ class Options:
     until: float | None = None
     #: How long `auto` waits for the model before it takes the CPU's text.
     patience_s: float | None = None
+    #: The absolute path of a folder, for what each stage of the CPU backend saw.
+    debug: Path | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if self.pages:
@@ -69,13 +75,20 @@ class Image:
         return self.region[:2] if self.region else (0, 0)
 
 
+class Health(NamedTuple):
+    #: What `status` shows, such as versions.
+    detail: str
+    #: The name of the backend that does the reading, if it is another.
+    delegate: str | None = None
+
+
 class Backend(Protocol):
-    def width(self, job: Job) -> int:
+    def concurrency(self, job: Job) -> int:
         """Return how many pages are worth having under way at once."""
 
     def read(self, image: Image, job: Job) -> Page: ...
 
-    def health(self, job: Job) -> str:
+    def health(self, job: Job) -> Health:
         """Describe a backend that works, or raise the error that a read would meet."""
 
     def close(self) -> None: ...
@@ -89,16 +102,21 @@ class Job:
     worker: Worker
     backend: Backend
 
-    def under(self, call: Call) -> Job:
+    def with_call(self, call: Call) -> Job:
         return replace(self, call=call)
 
-    def asking(self, **changes: Any) -> Job:
+    def with_options(self, **changes: Any) -> Job:
         return replace(self, options=replace(self.options, **changes))
 
-    def work(self, method: str, content: bytes | Path, **params: Any) -> dict[str, Any]:
-        params["password"] = self.options.password
-        return self.worker.request(method, content, self.call, self.config.timeout_s, **params)
+    @property
+    def ask(self) -> Methods:
+        """The worker's methods, which end with this job's call and within its time limit."""
+        return self.worker.methods(self.call, self.config.timeout_s)
 
-    def work_on(self, method: str, image: Image, **params: Any) -> dict[str, Any]:
-        where = {"pdf": image.kind == "pdf", "page": image.page, "region": image.region}
-        return self.work(method, image.content, **where, **params)
+    def view_of(self, image: Image) -> View:
+        return {
+            "pdf": image.kind == "pdf",
+            "password": self.options.password,
+            "page": image.page,
+            "region": list(image.region) if image.region else None,
+        }

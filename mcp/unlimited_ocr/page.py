@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Box(NamedTuple):
@@ -80,6 +80,8 @@ class Block:
     heading: int = 0
     #: The lines that layout made this block of, in reading order.
     parts: tuple[Block, ...] = ()
+    #: For the kind `inset`, what takes this block's place once the page is laid out.
+    inset: Inset | None = None
 
     def placed(self, place: Callable[[Box], Box]) -> Block:
         """Move the boxes that users see. Layout goes on using the ones that were measured."""
@@ -107,12 +109,19 @@ class Page:
     turns: int = 0
     #: What the header must say.
     notes: tuple[str, ...] = ()
+    #: What was cut or only partly read, and why. The header says it, and the result is incomplete.
+    missing: tuple[str, ...] = ()
+    #: Whether it is a printed page, whose line breaks within a paragraph mean nothing.
+    printed: bool = False
     #: The backend's own reply, if it has one besides the blocks.
     raw: str | None = None
     backend: str = ""
 
     def noting(self, *notes: str) -> Page:
         return replace(self, notes=self.notes + notes)
+
+    def lacking(self, *missing: str) -> Page:
+        return replace(self, missing=self.missing + missing)
 
     def restored(self, corner: Sequence[int], whole: Sequence[int]) -> Page:
         """Put a region that was read upright back where, and how, it lies in the whole image."""
@@ -128,34 +137,16 @@ class Page:
         return replace(page, blocks=blocks, unread=tuple(map(place, self.unread)))
 
 
-def page_from_wire(result: dict[str, Any]) -> Page:
-    """Read a result of the JSONL protocol, from our worker or from a user's command."""
-    blocks = tuple(_block_from_wire(block) for block in result.get("blocks") or ())
-    if result.get("text") and not (blocks and all(block.box for block in blocks)):
-        blocks = (Block(result["text"], kind="text"),)
-    size = result.get("size")
-    return Page(
-        blocks,
-        (size[0], size[1]) if size else None,
-        tuple(Box(*box) for box in result.get("rules", ())),
-        tuple(Box(*box) for box in result.get("unread", ())),
-        turns=result.get("turns", 0),
-    )
+@dataclass(frozen=True)
+class Inset:
+    """Text that is laid out by itself, then set into a page between two marks."""
 
+    page: Page
+    opening: str
+    closing: str = ""
+    #: False for a picture whose boxes are in its own pixels, and mean nothing on the page.
+    boxed: bool = True
 
-def _block_from_wire(block: dict[str, Any]) -> Block:
-    box = Box(*block["box"]) if "box" in block else None
-    if polygon := block.get("polygon"):
-        box = around(Box(float(x), float(y), float(x), float(y)) for x, y in polygon)
-    words = tuple(Word(text, Box(*edges), score) for text, edges, score in block.get("words", ()))
-    confidence = block.get("confidence")
-    return Block(
-        str(block["text"]),
-        box,
-        block.get("kind", "line") if box else "text",
-        None if confidence is None else float(confidence),
-        words,
-        block.get("pitch"),
-        Box(*block["level"]) if "level" in block else None,
-        block.get("heading", 0),
-    )
+    def as_block(self, box: Box | None = None) -> Block:
+        """With a `box` it goes before the text below that. Without, it keeps its place."""
+        return Block("", box, "inset", inset=self)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-Schema = dict[str, Any]
+#: A JSON object, as it is at the wire.
+Json = dict[str, Any]
+Schema = Json
 _TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "integer": (int,),
@@ -38,7 +40,7 @@ def mapping(values: Schema) -> Schema:
     return {"type": "object", "additionalProperties": values}
 
 
-def fault(value: Any, schema: Schema, place: str = "") -> str | None:
+def violation(value: Any, schema: Schema, place: str = "") -> str | None:
     """Return the first thing wrong with `value`. Values are not quoted, as they may be keys."""
     kind, name = schema["type"], f'"{place}"' if place else "the top level"
     if type(value) not in _TYPES[kind]:
@@ -51,8 +53,10 @@ def fault(value: Any, schema: Schema, place: str = "") -> str | None:
         least, most = schema.get("minItems", 0), schema.get("maxItems", len(value))
         if not least <= len(value) <= most:
             return f"{name} must have {'' if least == most else 'at most '}{most} items"
-        faults = (fault(item, schema["items"], f"{place}[{i}]") for i, item in enumerate(value))
-        return next(filter(None, faults), None)
+        violations = (
+            violation(item, schema["items"], f"{place}[{i}]") for i, item in enumerate(value)
+        )
+        return next(filter(None, violations), None)
     if kind == "object":
         known = schema.get("properties", {})
         prefix = f"{place}." if place else ""
@@ -63,6 +67,6 @@ def fault(value: Any, schema: Schema, place: str = "") -> str | None:
             inner = known.get(key, schema.get("additionalProperties"))
             if inner is None and "properties" in schema:
                 return f"{json.dumps(prefix + key[:80])} is unknown (known: {', '.join(known)})"
-            if inner and (found := fault(item, inner, prefix + key)):
+            if inner and (found := violation(item, inner, prefix + key)):
                 return found
     return None

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import base64
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from .arrays import Array
 from .images import Picture
+
+if TYPE_CHECKING:
+    from unlimited_ocr.worker.messages.images import WirePiece, WirePrepared
 
 TILE_PX = 640
 MAX_TILES = 6
@@ -23,17 +26,20 @@ GRIDS = [(c, r) for c in range(1, MAX_TILES + 1) for r in range(1, MAX_TILES // 
 BLANK_LEVELS = 8  # the most that a channel varies over an image with nothing on it
 
 
-def prepare(picture: Picture, turns: int, tiles: bool) -> dict[str, Any]:
-    """Each piece has its `top` and its `width` and `height`, padding included, in page pixels."""
+def prepare(picture: Picture, turns: int, tiles: bool) -> WirePrepared:
     pixels = np.ascontiguousarray(np.rot90(picture.pixels, turns))
     height, width = pixels.shape[:2]
-    result = {"size": [width, height], "whole": picture.size, "blank": _is_blank(pixels)}
     if tiles:
-        pieces = [_padded(pixels[a:b]) | {"top": a} for a, b in pairwise(_cuts(pixels))]
+        pieces = [_padded(pixels[a:b], a) for a, b in pairwise(_cuts(pixels))]
     else:
         png = None if picture.plain and not turns else _png(pixels)
         pieces = [{"png": png, "top": 0, "width": width, "height": height}]
-    return result | {"pieces": pieces}
+    return {
+        "size": [width, height],
+        "whole": picture.size,
+        "blank": _is_blank(pixels),
+        "pieces": pieces,
+    }
 
 
 def _is_blank(pixels: Array) -> bool:
@@ -57,7 +63,7 @@ def _cuts(pixels: Array) -> list[int]:
     return [*cuts, height]
 
 
-def _padded(pixels: Array) -> dict[str, Any]:
+def _padded(pixels: Array, top: int) -> WirePiece:
     height, width = pixels.shape[:2]
 
     def fit(grid: tuple[int, int]) -> float:
@@ -71,7 +77,12 @@ def _padded(pixels: Array) -> dict[str, Any]:
     paper = np.median(np.concatenate([pixels[-1], pixels[:, -1]]), axis=0).tolist()
     below, right = rows * TILE_PX - pixels.shape[0], columns * TILE_PX - pixels.shape[1]
     canvas = cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT, value=paper)
-    return {"png": _png(canvas), "width": canvas.shape[1] / scale, "height": len(canvas) / scale}
+    return {
+        "png": _png(canvas),
+        "top": top,
+        "width": canvas.shape[1] / scale,
+        "height": len(canvas) / scale,
+    }
 
 
 def _png(pixels: Array) -> str:

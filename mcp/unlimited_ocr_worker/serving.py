@@ -1,7 +1,8 @@
 """Answer requests, one at a time, until the input ends.
 
 A request is a JSON line, then as many bytes of content as its `bytes` says; or `path` names the
-content. The reply is a JSON line, as in the protocol of the `command` backend.
+content. The reply is a JSON line, as in the protocol of the `command` backend, whose `result` has
+the method's `value`.
 """
 
 from __future__ import annotations
@@ -12,11 +13,21 @@ import os
 import queue
 import sys
 import threading
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from .errors import InputError
-from .methods import METHODS
-from .request import Request
+from .methods import find_method
+
+if TYPE_CHECKING:
+    from unlimited_ocr.schema import Json
+
+
+class Request(NamedTuple):
+    id: str
+    method: str
+    content: bytes | Path
+    arguments: Json
 
 
 def serve() -> None:
@@ -38,16 +49,18 @@ def _listen(source: BinaryIO, requests: queue.SimpleQueue[Request]) -> None:
     """Exit at the end of input even in mid-request: the core is gone."""
     try:
         while line := source.readline():
-            params = json.loads(line)
-            requests.put(Request(params, source.read(params["bytes"])))
+            head = json.loads(line)
+            content = Path(head["path"]) if head["path"] else source.read(head["bytes"])
+            requests.put(Request(head["id"], head["method"], content, head["arguments"]))
     finally:
         os._exit(0)
 
 
-def _answer(request: Request) -> dict[str, Any]:
-    error: dict[str, Any]
+def _answer(request: Request) -> Json:
+    error: Json
     try:
-        return {"id": request["id"], "ok": True, "result": METHODS[request["method"]](request)}
+        value = find_method(request.method)(request.content, **request.arguments)
+        return {"id": request.id, "ok": True, "result": {"value": value}}
     except InputError as refusal:
         error = {"message": str(refusal)}
     except ImportError as missing:
@@ -56,4 +69,4 @@ def _answer(request: Request) -> dict[str, Any]:
         error = {"message": "there is not enough memory. Read a region or fewer pages."}
     except Exception as bug:
         error = {"message": f"the worker failed ({bug!r:.300}). Try another backend or format."}
-    return {"id": request["id"], "ok": False, "error": error}
+    return {"id": request.id, "ok": False, "error": error}

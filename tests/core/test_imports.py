@@ -14,5 +14,5 @@ print(*sys.modules)
 
 def test_every_module_imports_without_site_packages_or_the_worker():
     loaded = cli("-S", "-c", SCRIPT, program=[sys.executable], cwd=ROOT / "mcp").stdout.split()
-    assert "unlimited_ocr.web.fetching" in loaded
+    assert "unlimited_ocr.pipeline.fetching" in loaded
     assert "unlimited_ocr_worker" not in loaded

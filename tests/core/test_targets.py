@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rigs.engine import labelled
+from unlimited_ocr import ranges
 from unlimited_ocr.errors import OcrError
 from unlimited_ocr.sources import targets
 
@@ -119,13 +120,13 @@ def test_no_text_is_said(server, labels):
 
 @given(st.sets(st.integers(1, 60), min_size=1))
 def test_page_ranges_round_trip(numbers):
-    assert targets.select_pages(targets.write_ranges(sorted(numbers)), 60) == (sorted(numbers), [])
+    assert ranges.select_pages(ranges.write_ranges(sorted(numbers)), 60) == (sorted(numbers), [])
 
 
 @given(st.text("0123456789-–, x٣", max_size=12))
 def test_any_page_range_selects_real_pages_or_is_refused(text):
     try:
-        numbers, _ = targets.select_pages(text, 30)
+        numbers, _ = ranges.select_pages(text, 30)
     except OcrError as error:
         assert "pages" in str(error)
     else:

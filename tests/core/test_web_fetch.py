@@ -14,8 +14,9 @@ from rigs.engine import labelled
 from unlimited_ocr.call import Call
 from unlimited_ocr.errors import OcrError
 from unlimited_ocr.job import Options
-from unlimited_ocr.pipeline.jobs import Engines
-from unlimited_ocr.web import fetching, guard, transfer
+from unlimited_ocr.pipeline import fetching
+from unlimited_ocr.pipeline.jobs import Jobs
+from unlimited_ocr.web import guard, transfer
 
 PAGE = "<title>Guide</title><nav>Menu</nav><main><h1>Café</h1><a href=/b>next</a></main>"
 ALLOWED = {"enabled": True, "ssrf": {"allowRanges": ["127.0.0.1/32"]}}
@@ -107,7 +108,7 @@ def test_three_urls_are_fetched_at_once_and_no_more(server, site):
 
 
 def test_starts_are_paced(monkeypatch):
-    waits, pace, call = [], transfer.Pace(), Call()
+    waits, pace, call = [], transfer.RateLimiter(), Call()
     monkeypatch.setattr(time, "monotonic", lambda: 100.0)
     call.sleep = waits.append
     for _ in range(3):
@@ -148,7 +149,7 @@ def resolving(monkeypatch):
 
 
 def fetch(url):
-    with Engines().job(Options(), Call()) as job:
+    with Jobs().start(Options(), Call()) as job:
         return fetching.fetch_url(url, job)
 
 

@@ -15,9 +15,9 @@ from rigs.drawing import encoded, pdf, picture
 from rigs.product import DATA, cli
 from rigs.score import missing_phrases
 from unlimited_ocr.call import Call
-from unlimited_ocr.formats.choosing import read_file
 from unlimited_ocr.job import Options
-from unlimited_ocr.pipeline.jobs import Engines
+from unlimited_ocr.pipeline.jobs import Jobs
+from unlimited_ocr.pipeline.reading import read_file
 from unlimited_ocr.sources.inputs import from_path
 
 SCAN = "This page was scanned on Monday\nand has no text layer of its own"
@@ -64,7 +64,7 @@ def test_a_page_that_fails_is_named_and_the_rest_returned(server, home):
 
 def test_at_the_deadline_the_pages_that_are_ready_are_returned():
     Path("a.pdf").write_bytes(pdf(*[scan()] * 40))
-    with Engines().job(Options(until=time.monotonic()), Call()) as job:
+    with Jobs().start(Options(until=time.monotonic()), Call()) as job:
         result = read_file(from_path(Path("a.pdf")), job)
     job.worker.close()
     following = int(re.search(r'call again with pages="(\d+)-40"', result.header())[1])

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import socket
 import threading
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 from urllib.parse import urlsplit
 
 from ..errors import OcrError
-from ..job import Backend, Image, Job
+from ..job import Backend, Health, Image, Job
 from ..page import Page
 
 if TYPE_CHECKING:
@@ -38,23 +39,53 @@ class Auto:
                         self._choice = None, (f"The model was not used: {error}",)
             return self._choice
 
-    def width(self, job: Job) -> int:
-        return (self._choose(job)[0] or self._cpu).width(job)
+    def concurrency(self, job: Job) -> int:
+        return (self._choose(job)[0] or self._cpu).concurrency(job)
 
     def read(self, image: Image, job: Job) -> Page:
         model, notes = self._choose(job)
         if model:
-            return model.read(image, job, may_hand_over=True)
+            return self._model_first(model, image, job)
         try:
             return self._cpu.read(image, job).noting(*notes)
         except OcrError as error:
             raise type(error)(" ".join([str(error), *notes])) from error
 
-    def health(self, job: Job) -> str:
-        return "uses llama" if self._choose(job)[0] else "uses rapidocr"
+    def _model_first(self, model: Model, image: Image, job: Job) -> Page:
+        from .model.attempt import PartialError
+
+        started, patience_s = time.monotonic(), job.options.patience_s
+        with model.attempt(image, job) as attempt:
+            cpu = attempt.cpu
+            if cpu and image.kind != "pdf" and _is_code(cpu):
+                return cpu
+            if cpu and patience_s and not attempt.wait(started + patience_s):
+                return cpu.noting(
+                    f"The model took over {patience_s:g} s, so the CPU backend read it."
+                )
+            try:
+                return attempt.result()
+            except OcrError as error:
+                # Part of the text is better than none, or than a script that the CPU lacks.
+                if isinstance(error, PartialError) and (not cpu or cpu.unread):
+                    return error.page
+                try:
+                    cpu = cpu or self._cpu.read(image, job)
+                except OcrError:
+                    raise error from None
+                return cpu.noting(f"Read by the CPU backend, because the model failed: {error}")
+
+    def health(self, job: Job) -> Health:
+        return Health("", delegate="llama" if self._choose(job)[0] else "rapidocr")
 
     def close(self) -> None:
         pass
+
+
+def _is_code(cpu: Page) -> bool:
+    """Say whether the page is a capture of code or a terminal, which the model never trained on."""
+    total = sum(len(block.text) for block in cpu.blocks)
+    return not cpu.unread and sum(len(b.text) for b in cpu.blocks if b.pitch) > 0.5 * total
 
 
 def _may_answer(url: str) -> bool:

@@ -6,14 +6,16 @@ import json
 import os
 import shutil
 from dataclasses import replace
+from typing import cast
 
 from ..config import Settings
 from ..errors import OcrError, UnavailableError
-from ..job import Image, Job
-from ..page import Page, page_from_wire
+from ..job import Health, Image, Job
+from ..page import Page
 from ..processes.children import Child, temporary_file
 from ..processes.jsonl import Pool
 from ..sources.kinds import IMAGES, sniff
+from ..worker.messages.pages import WirePage, page_from_wire
 from .preparing import prepare_upright
 
 
@@ -27,7 +29,7 @@ class Command:
         env = {**os.environ, **self._settings.get("env", {})}
         return Child([self._program, *self._settings.get("args", ())], env=env)
 
-    def width(self, job: Job) -> int:
+    def concurrency(self, job: Job) -> int:
         return 2
 
     def read(self, image: Image, job: Job) -> Page:
@@ -39,7 +41,7 @@ class Command:
         try:
             if "text" not in result and "blocks" not in result:
                 raise KeyError("text")
-            page = page_from_wire(result)
+            page = page_from_wire(cast(WirePage, result))
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise OcrError(
                 f"The backend {self._name} gave a malformed result ({error!r}). It must have "
@@ -48,10 +50,10 @@ class Command:
         raw = json.dumps(result, ensure_ascii=False)
         return prepared.restore(replace(page, raw=raw), self._name)
 
-    def health(self, job: Job) -> str:
+    def health(self, job: Job) -> Health:
         if not (found := shutil.which(self._program)):
             raise UnavailableError(f"{self._program} is not a program. Correct it in config.json.")
-        return found
+        return Health(found)
 
     def close(self) -> None:
         self._pool.close()

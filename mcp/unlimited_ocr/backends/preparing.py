@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import binascii
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import OcrError
@@ -27,7 +28,7 @@ class Prepared:
     image: Image
     pieces: list[Piece]
     size: tuple[int, int]
-    whole: tuple[int, int]
+    whole: Sequence[int]
     turns: int = 0
     #: None if the pixels were not seen.
     blank: bool | None = None
@@ -40,7 +41,7 @@ class Prepared:
 def prepare(image: Image, job: Job, tiles: bool = False, turns: int = 0) -> Prepared:
     if not job.worker.installed:
         return _as_it_is(image)
-    result = job.work_on("prepare", image, tiles=tiles, turns=turns)
+    result = job.ask.prepare(image.content, view=job.view_of(image), tiles=tiles, turns=turns)
     pieces = []
     for piece in result["pieces"]:
         data = binascii.a2b_base64(piece["png"]) if piece["png"] else image.content
@@ -48,9 +49,8 @@ def prepare(image: Image, job: Job, tiles: bool = False, turns: int = 0) -> Prep
         pieces.append(
             Piece(data, Box(0, 0, piece["width"], piece["height"]).moved(0, piece["top"]))
         )
-    return Prepared(
-        image, pieces, tuple(result["size"]), tuple(result["whole"]), turns, result["blank"]
-    )
+    width, height = result["size"]
+    return Prepared(image, pieces, (width, height), result["whole"], turns, result["blank"])
 
 
 def prepare_upright(image: Image, job: Job) -> Prepared:

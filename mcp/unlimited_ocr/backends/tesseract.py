@@ -9,7 +9,7 @@ from statistics import fmean
 
 from ..config import Settings
 from ..errors import UnavailableError
-from ..job import Image, Job
+from ..job import Health, Image, Job
 from ..layout.flow import join_wrapped
 from ..page import Block, Box, Page, Word, around
 from ..processes.children import run
@@ -36,7 +36,7 @@ class Tesseract:
     def __init__(self, name: str, settings: Settings, processes: int) -> None:
         self._name, self._settings, self._processes = name, settings, processes
 
-    def width(self, job: Job) -> int:
+    def concurrency(self, job: Job) -> int:
         return max(self._processes, 2)
 
     def _run(self, job: Job, *arguments: str, data: bytes = b"") -> str:
@@ -65,8 +65,9 @@ class Tesseract:
         table = self._run(job, "stdin", "stdout", *options, data=prepared.pieces[0].data)
         return prepared.restore(Page(tuple(_lines(table)), raw=table), self._name)
 
-    def health(self, job: Job) -> str:
-        return f"{self._run(job, '--version').splitlines()[0]}; languages {self._languages(job)}"
+    def health(self, job: Job) -> Health:
+        version = self._run(job, "--version").splitlines()[0]
+        return Health(f"{version}; languages {self._languages(job)}")
 
     def close(self) -> None:
         pass

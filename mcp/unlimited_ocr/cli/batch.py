@@ -13,13 +13,14 @@ from pathlib import Path
 
 from ..call import Call, in_order
 from ..errors import OcrError
-from ..formats.choosing import known_extensions
 from ..home import writing
 from ..job import Job
-from ..pipeline.reading import find_inputs, read_inputs
+from ..pipeline.reading import read_inputs
 from ..pipeline.result import Result, failure
 from ..sources.caller import caller_in_shell
+from ..sources.finding import find_inputs
 from ..sources.inputs import stamp
+from ..sources.kinds import known_extensions
 from ..sources.targets import is_url, to_path
 from .console import progress, say, show
 from .output import suffix, text_of, write_result
@@ -89,7 +90,7 @@ def read_batch(targets: list[str], job: Job, output: Path | None) -> int:
         state = journal and journal.state(target)
         try:
             result = read_inputs(
-                find_inputs(target, caller_in_shell(), job.under(call)), job.under(call)
+                find_inputs(target, caller_in_shell(), job.with_call(call)), job.with_call(call)
             )[0]
             if journal:
                 write_result(result, paths[target])
@@ -102,7 +103,7 @@ def read_batch(targets: list[str], job: Job, output: Path | None) -> int:
         progress(f"[{bar:-<{BAR_CHARS}}] {len(finished)}/{len(pending)}")
         return result
 
-    for result in in_order(read, pending, job.backend.width(job), job.call):
+    for result in in_order(read, pending, job.backend.concurrency(job), job.call):
         if not journal or result.notes:
             say(result.header())
         if not journal and not result.failed:
@@ -115,7 +116,7 @@ def read_batch(targets: list[str], job: Job, output: Path | None) -> int:
 
 def _expand(targets: list[str], job: Job) -> Iterator[tuple[str, str]]:
     """Yield each input, and the name that its output should have."""
-    extensions = known_extensions(job)
+    extensions = known_extensions(job.config)
     for target in targets:
         path = to_path(target)
         if is_url(target):

@@ -9,11 +9,12 @@ from pathlib import Path
 from .. import __version__
 from ..call import Call
 from ..errors import UsageError
-from ..formats.choosing import known_extensions
 from ..job import Job, Options
-from ..pipeline.jobs import Engines
-from ..pipeline.reading import find_inputs, read_inputs
+from ..pipeline.jobs import Jobs
+from ..pipeline.reading import read_inputs
 from ..sources.caller import caller_in_shell
+from ..sources.finding import find_inputs
+from ..sources.kinds import known_extensions
 from ..sources.targets import is_url, to_path
 from .console import progress, say, show
 from .output import suffix, text_of, write_result
@@ -45,6 +46,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="a file for one input, a folder for several",
     )
+    add("--debug", type=Path, metavar="FOLDER", help="write what each stage of the CPU reader saw")
     add("--version", action="version", version=__version__)
     return parser
 
@@ -66,10 +68,17 @@ def read(arguments: list[str]) -> int:
 
         given.password = getpass.getpass()
     options = Options(
-        "", given.format, given.region, given.pages, given.backend, given.encoding, given.password
+        "",
+        given.format,
+        given.region,
+        given.pages,
+        given.backend,
+        given.encoding,
+        given.password,
+        debug=given.debug and given.debug.expanduser().absolute(),
     )
-    engines = Engines()
-    with engines.job(options, Call(progress)) as job:
+    jobs = Jobs()
+    with jobs.start(options, Call(progress)) as job:
         several = len(targets) > 1 and _looks_like_a_file(targets[1], job)
         into_folder = given.output and given.output.is_dir() and to_path(targets[0]).is_file()
         if not (several or into_folder or os.path.isdir(to_path(targets[0]))):
@@ -79,12 +88,14 @@ def read(arguments: list[str]) -> int:
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
-    with Engines(min(cores, MAX_PROCESSES)).job(options, Call()) as job:
+    with Jobs(min(cores, MAX_PROCESSES)).start(options, Call()) as job:
         return read_batch(targets, job, given.output)
 
 
 def _looks_like_a_file(text: str, job: Job) -> bool:
-    one_word = len(text.split()) == 1 and os.path.splitext(text)[1].lower() in known_extensions(job)
+    one_word = len(text.split()) == 1 and os.path.splitext(text)[1].lower() in known_extensions(
+        job.config
+    )
     return bool(text.strip()) and (one_word or is_url(text) or os.path.exists(to_path(text)))
 
 
@@ -94,7 +105,7 @@ def _read_one(arguments: list[str], job: Job, output: Path | None) -> int:
     target, prompt, destination = [*arguments, "", ""][:3]
     if output and output.exists() and to_path(target).exists() and output.samefile(to_path(target)):
         raise UsageError(f"-o would overwrite the input, {output}. Choose another path.")
-    job = job.asking(prompt=prompt)
+    job = job.with_options(prompt=prompt)
     results = read_inputs(find_inputs(target, caller_in_shell(), job), job, destination)
     for number, result in enumerate(results, 1):
         say(result.header())

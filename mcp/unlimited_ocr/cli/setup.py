@@ -9,11 +9,12 @@ from dataclasses import replace
 from ..call import Call
 from ..config import load_config
 from ..errors import UnavailableError
-from ..job import Options
+from ..job import Image, Options
 from ..launch import PACKAGE
-from ..pipeline.jobs import Engines
-from ..pipeline.reading import find_inputs, read_inputs
+from ..pipeline.jobs import Jobs
+from ..pipeline.reading import read_inputs
 from ..sources.caller import caller_in_shell
+from ..sources.finding import find_inputs
 from ..worker import installer
 from .console import say, show
 
@@ -25,7 +26,7 @@ def setup(arguments: list[str]) -> int:
     parser.add_argument("image", nargs="?", default=str(SAMPLE), help="to read at the end")
     image = parser.parse_args(arguments).image
     install_workers()
-    with Engines().job(Options(backend="rapidocr"), Call()) as job:
+    with Jobs().start(Options(backend="rapidocr"), Call()) as job:
         for result in read_inputs(find_inputs(image, caller_in_shell(), job), job):
             say(replace(result, label=f"Read {result.label}").header())
             show(result.text)
@@ -48,10 +49,10 @@ def install_workers() -> None:
 
 
 def _prepare_models(backend: str) -> None:
-    with Engines().job(Options(backend=backend), Call()) as job:
+    with Jobs().start(Options(backend=backend), Call()) as job:
         try:
-            job.work("download", b"")
-            job.work("versions", b"")
-            job.work("recognize", SAMPLE)
+            job.ask.download(b"", model=job.worker.settings["model"])
+            job.ask.versions(b"")
+            job.backend.read(Image(SAMPLE, "png"), job)
         finally:
             job.backend.close()

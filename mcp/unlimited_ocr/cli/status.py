@@ -5,14 +5,15 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from .. import __version__
 from ..call import Call
 from ..config import Config, config_path, load_config
 from ..errors import OcrError
 from ..hosts.plans import HOSTS
-from ..job import Options
-from ..pipeline.jobs import Engines
+from ..job import Health, Options
+from ..pipeline.jobs import Jobs
 from ..replies import store
 from ..sources.opencode.database import database_path, opened
 from ..sources.opencode.posts import layouts
@@ -28,7 +29,7 @@ def status(arguments: list[str]) -> int:
     )
     parser.add_argument("--web", action="store_true", help="only the web and the store")
     only_web = parser.parse_args(arguments).web
-    config, engines = load_config(), Engines()
+    config, jobs = load_config(), Jobs()
     show(f"unlimited-ocr-mcp {__version__} on Python {sys.version.split()[0]}")
     _row(
         "config",
@@ -37,10 +38,10 @@ def status(arguments: list[str]) -> int:
     ready = True
     if not only_web:
         _checked("database", _database)
-        working = {name: _checked(name, lambda: _health(engines, name)) for name in config.backends}  # noqa: B023
-        chosen = _health(engines, "auto") if config.backend == "auto" else config.backend
-        _row("backend", f"auto, which now {chosen}" if config.backend == "auto" else chosen)
-        ready = working[chosen.removeprefix("uses ")]
+        working = {name: _checked(name, partial(_detail, jobs, name)) for name in config.backends}
+        delegate = _health(jobs, "auto").delegate if config.backend == "auto" else None
+        _row("backend", f"auto, which now uses {delegate}" if delegate else config.backend)
+        ready = working[delegate or config.backend]
         for host in HOSTS:
             _checked(host, lambda: host_state(host))  # noqa: B023
     for name, text in _web(config):
@@ -66,9 +67,13 @@ def _database() -> str:
         return f"{database_path()} ({' and '.join(layout.name for layout in layouts(db))} tables)"
 
 
-def _health(engines: Engines, backend: str) -> str:
-    with engines.job(Options(backend=backend), Call()) as job:
+def _health(jobs: Jobs, backend: str) -> Health:
+    with jobs.start(Options(backend=backend), Call()) as job:
         return job.backend.health(job)
+
+
+def _detail(jobs: Jobs, backend: str) -> str:
+    return _health(jobs, backend).detail
 
 
 def _web(config: Config) -> Iterator[tuple[str, str]]:

@@ -3,55 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 
 from ..errors import OcrError
 from ..job import Job
-from ..pipeline.result import Result
-from ..sources.inputs import Input, stamp
-from ..sources.kinds import AUDIO, EXTENSIONS, IMAGES, OFFICE, TEXTS
+from ..sources.inputs import Input
+from ..sources.kinds import AUDIO, IMAGES, TEXTS, known_extensions
+from .document import Document
 
 
-def read_file(source: Input, job: Job) -> Result:
-    before = stamp(source.content) if isinstance(source.content, Path) else []
-    result = _reader(source, job)(source, job)
-    result.storable, result.stamp = source.kind not in IMAGES, before
-    result.source = str(source.content) if isinstance(source.content, Path) else source.label
-    if job.options.region and source.kind not in EXTENSIONS:
-        result.notes.append("`region` applies only to images and PDFs, so all of it was read.")
-    if isinstance(source.content, Path) and stamp(source.content) != before:
-        raise OcrError("the file changed while it was being read. Try again.")
-    return result
+def open_document(source: Input, job: Job) -> Document:
+    return _opener(source, job)(source, job)
 
 
-def known_extensions(job: Job) -> set[str]:
-    own = (extension for group in EXTENSIONS.values() for extension in group)
-    return {*own, *OFFICE, *TEXTS, *AUDIO, *job.config.converters}
-
-
-def _reader(source: Input, job: Job) -> Callable[[Input, Job], Result]:
-    """Readers are imported on first use, so that an image does not wait for the others."""
+def _opener(source: Input, job: Job) -> Callable[[Input, Job], Document]:
+    """Formats are imported on first use, so that an image does not wait for the others."""
     if source.extension in job.config.converters or (source.extension in AUDIO and not source.kind):
-        from .texts import read_converted
+        from .texts import open_converted
 
-        return read_converted
+        return open_converted
     if source.kind in IMAGES:
-        from .image import read_image
+        from .image import open_image
 
-        return read_image
+        return open_image
     if source.kind == "pdf":
-        from .pdf import read_pdf
+        from .pdf import open_pdf
 
-        return read_pdf
+        return open_pdf
     if source.kind == "office":
-        from .office import read_office
+        from .office import open_office
 
-        return read_office
+        return open_office
     if source.extension in TEXTS:
-        from .texts import read_text
+        from .texts import open_text
 
-        return read_text
-    named = source.extension in known_extensions(job)
+        return open_text
+    named = source.extension in known_extensions(job.config)
     what = (
         f"it is damaged, or not really a {source.extension} file"
         if named

@@ -9,61 +9,49 @@ from dataclasses import replace
 from ..call import Call, in_order
 from ..job import Image, Job
 from ..page import Block, Page
-from ..pipeline.paging import read_pages
-from ..pipeline.rendering import render
-from ..pipeline.result import Part, Result
 from ..sources.inputs import Input
 from ..sources.kinds import IMAGES, sniff
-from .pictures import Picture, read_picture
+from .document import Document
+from .pictures import read_picture, with_picture
 
 MAX_OFFICE_BYTES = 200 * 2**20
 
 
-def read_office(source: Input, job: Job) -> Result:
-    document = job.work("office", source.read(MAX_OFFICE_BYTES))
+def open_office(source: Input, job: Job) -> Document:
+    document = job.ask.office(source.read(MAX_OFFICE_BYTES))
     sections = document["sections"]
-    seen: dict[int, Picture] = {}
-    skipped: list[int] = []
+    seen: dict[int, Page] = {}
 
-    def picture(key: int, call: Call) -> Picture:
+    def picture(key: int, call: Call) -> Page:
         if key not in seen:
             data = binascii.a2b_base64(document["pictures"][str(key)])
             if (kind := sniff(data)) not in IMAGES:
-                return Picture(notes=("A drawing (such as SVG or EMF) was not read.",))
+                return Page().noting("A drawing (such as SVG or EMF) was not read.")
             # A text has no pages to continue from, so its pictures must give way to the deadline.
             if len(sections) == 1 and job.options.until and time.monotonic() > job.options.until:
-                skipped.append(key)
-                return Picture(
-                    notes=(
-                        "Time ran out before some pictures were read; the command line reads all.",
-                    )
+                return Page().lacking(
+                    "Time ran out before some pictures were read; the command line reads all."
                 )
             call.progress(f"Reading picture {len(seen) + 1}")
-            seen[key] = read_picture(Image(data, kind), job.under(call))
+            seen[key] = read_picture(Image(data, kind), job.with_call(call))
         return seen[key]
 
-    def read(number: int, job: Job) -> Part:
+    def read(number: int, job: Job) -> Page:
         items = sections[number - 1]
         keys = list(dict.fromkeys(item for item in items if isinstance(item, int)))
         pictures = (
-            dict(zip(keys, in_order(picture, keys, job.backend.width(job), job.call)))
+            dict(zip(keys, in_order(picture, keys, job.backend.concurrency(job), job.call)))
             if keys
             else {}
         )
-        page, blocks = Page(), []
+        page = Page()
         for item in items:
             if isinstance(item, int):
-                # Their boxes are in the picture's pixels, which mean nothing in the document.
-                blocks += [Block(block.text, kind=block.kind) for block in pictures[item].blocks]
-                page = replace(
-                    page.noting(*pictures[item].notes), backend=pictures[item].joined(page.backend)
-                )
+                page = with_picture(page, pictures[item])
             elif item:
-                blocks.append(Block(item, kind="text"))
-        return render(page, job.options, number if len(sections) > 1 else None, blocks)
+                page = replace(page, blocks=(*page.blocks, Block(item, kind="text")))
+        return page
 
-    result = read_pages(source, job, len(sections), read, document["unit"] or "Page")
-    result.complete &= not skipped
-    if document["hidden"]:
-        result.notes.append(f"Hidden sheets are left out: {', '.join(document['hidden'])[:300]}.")
-    return result
+    hidden = ", ".join(document["hidden"])[:300]
+    notes = (f"Hidden sheets are left out: {hidden}.",) if hidden else ()
+    return Document(len(sections), read, document["unit"] or "Page", notes)

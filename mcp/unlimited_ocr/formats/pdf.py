@@ -5,47 +5,43 @@ from __future__ import annotations
 import shutil
 import threading
 from dataclasses import replace
-from typing import Any
 
 from ..errors import OcrError
 from ..job import Image, Job
-from ..layout import lay_out
-from ..layout.prose import unwrap
-from ..page import Block, Box, Page, page_from_wire
-from ..pipeline.paging import read_pages
-from ..pipeline.rendering import render
-from ..pipeline.result import Part, Result
+from ..page import Block, Box, Page
 from ..processes.children import run
+from ..ranges import select_pages
 from ..sources.inputs import Input
-from ..sources.targets import select_pages
 from ..worker.client import needs_setup
-from .pictures import read_picture
+from ..worker.messages.documents import TextLayer
+from ..worker.messages.pages import page_from_wire
+from .document import Document
+from .pictures import read_picture, with_picture
 
 #: Layers are fetched this many pages at a time, since opening the file and its fonts is the cost.
 CHUNK_PAGES = 8
 
 
-def read_pdf(source: Input, job: Job) -> Result:
+def open_pdf(source: Input, job: Job) -> Document:
     if not job.worker.installed:
         return _with_pdftotext(source, job)
-    count = job.work("pdf_text", source.content, pages=[])["count"]
+    count = job.ask.pdf_text(source.content, password=job.options.password, pages=[])["count"]
     layers = _Layers(source, select_pages(job.options.pages, count)[0])
 
-    def read(number: int, job: Job) -> Part:
+    def read(number: int, job: Job) -> Page:
         image = Image(source.content, "pdf", number - 1, job.options.region)
-        page, blocks = _read_page(layers.take(number, job), image, job)
-        return render(page, job.options, number if count > 1 else None, blocks)
+        return replace(_read_page(layers.take(number, job), image, job), printed=True)
 
-    return read_pages(source, job, count, read)
+    return Document(count, read)
 
 
 class _Layers:
     def __init__(self, source: Input, numbers: list[int]) -> None:
         self._source, self._waiting = source, numbers[::-1]
-        self._fetched: dict[int, dict[str, Any] | None] = {}
+        self._fetched: dict[int, TextLayer | None] = {}
         self._lock = threading.Lock()
 
-    def take(self, number: int, job: Job) -> dict[str, Any]:
+    def take(self, number: int, job: Job) -> TextLayer:
         with self._lock:
             while number not in self._fetched:
                 chunk = [self._waiting.pop() for _ in self._waiting[-CHUNK_PAGES:]]
@@ -59,13 +55,12 @@ class _Layers:
             raise OcrError(layer["error"])
         return layer
 
-    def _fetch(self, numbers: list[int], job: Job) -> list[dict[str, Any]]:
-        return list(
-            job.work("pdf_text", self._source.content, pages=[n - 1 for n in numbers])["pages"]
-        )
+    def _fetch(self, numbers: list[int], job: Job) -> list[TextLayer]:
+        indexes, password = [number - 1 for number in numbers], job.options.password
+        return job.ask.pdf_text(self._source.content, password=password, pages=indexes)["pages"]
 
 
-def _read_page(layer: dict[str, Any], image: Image, job: Job) -> tuple[Page, list[Block]]:
+def _read_page(layer: TextLayer, image: Image, job: Job) -> Page:
     size = layer["size"][::-1] if layer["turns"] % 2 else layer["size"]
     page = replace(page_from_wire(layer).restored((0, 0), size), backend="text layer")
     options = job.options
@@ -78,25 +73,17 @@ def _read_page(layer: dict[str, Any], image: Image, job: Job) -> tuple[Page, lis
         seen = job.backend.read(image, job)
         # A scan's own text layer is better than a script that the backend cannot read.
         if options.region or not page.blocks or len(seen.unread) <= 0.3 * len(seen.blocks):
-            return seen, unwrap(lay_out(seen))
-    blocks = unwrap(lay_out(page))
+            return seen
     if not layer["scanned"]:
         known = [block.box for block in page.blocks if block.box]
         for edges in layer["pictures"]:
             box = Box(*edges)
             picture = read_picture(replace(image, region=tuple(box.as_region())), job, known)
-            place = next((i for i, block in enumerate(blocks) if _follows(block, box)), len(blocks))
-            blocks[place:place] = picture.blocks
-            page = replace(page.noting(*picture.notes), backend=picture.joined(page.backend))
-    return page, blocks
+            page = with_picture(page, picture, box)
+    return page
 
 
-def _follows(block: Block, picture: Box) -> bool:
-    box = block.box
-    return bool(box and box.y0 >= picture.y and box.x0 < picture.x1 and box.x1 > picture.x0)
-
-
-def _with_pdftotext(source: Input, job: Job) -> Result:
+def _with_pdftotext(source: Input, job: Job) -> Document:
     if not shutil.which("pdftotext") or job.options.password or job.options.region:
         raise needs_setup("PDFs are read by the worker, which is not installed.")
     argv = ["pdftotext", "-layout", "-enc", "UTF-8", "-", "-"]
@@ -108,12 +95,9 @@ def _with_pdftotext(source: Input, job: Job) -> Result:
         raise OcrError(f"the PDF is damaged or cut short: {error} Get a new copy.") from error
     pages = output.decode(errors="replace").removesuffix("\f").split("\f")
 
-    def read(number: int, job: Job) -> Part:
+    def read(number: int, job: Job) -> Page:
         if not (text := pages[number - 1].strip("\n")).strip():
             raise needs_setup("It has no text layer, and OCR of a PDF needs the worker.")
-        page = Page((Block(text, kind="text"),), backend="pdftotext")
-        return render(page, job.options, number if len(pages) > 1 else None)
+        return Page((Block(text, kind="text"),), backend="pdftotext")
 
-    result = read_pages(source, job, len(pages), read)
-    result.notes.append("Text in pictures is not read without the worker.")
-    return result
+    return Document(len(pages), read, notes=("Text in pictures is not read without the worker.",))

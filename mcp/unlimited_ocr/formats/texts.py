@@ -12,14 +12,12 @@ from ..config import Settings, config_path
 from ..errors import OcrError
 from ..job import Job
 from ..page import Block, Page
-from ..pipeline.paging import read_pages
-from ..pipeline.rendering import render
-from ..pipeline.result import Result
 from ..processes.children import run, temporary_file
 from ..sources.inputs import Input
 from ..sources.kinds import AUDIO, HTML
 from .decoding import declared_encoding, decode
 from .delimited import delimited_to_markdown
+from .document import Document
 from .html import read_page
 from .subtitles import subtitles_to_markdown
 
@@ -38,14 +36,14 @@ _READERS: dict[str, Callable[[str], str]] = {
 }
 
 
-def read_text(source: Input, job: Job) -> Result:
+def open_text(source: Input, job: Job) -> Document:
     data = source.read(MAX_TEXT_BYTES)
     declared = declared_encoding(data) if source.extension in HTML else None
     text = _READERS[source.extension](decode(data, job.options.encoding or declared))
-    return _single(source, job, text)
+    return _single(text)
 
 
-def read_converted(source: Input, job: Job) -> Result:
+def open_converted(source: Input, job: Job) -> Document:
     """The converter gets the file's path, in place of `{}` or else last, and prints the text."""
     converter = job.config.converters.get(source.extension) or _for_audio(source, job)
     content = source.content
@@ -64,9 +62,7 @@ def read_converted(source: Input, job: Job) -> Result:
         ]
         job.call.progress(f"Running {os.path.basename(argv[0])}")
         output = run(argv, job.call, job.config.timeout_s, env=converter.get("env"))
-    return _single(
-        source, job, decode(output, job.options.encoding).strip(), os.path.basename(argv[0])
-    )
+    return _single(decode(output, job.options.encoding).strip(), os.path.basename(argv[0]))
 
 
 def _for_audio(source: Input, job: Job) -> Settings:
@@ -80,6 +76,6 @@ def _for_audio(source: Input, job: Job) -> Settings:
     )
 
 
-def _single(source: Input, job: Job, text: str, backend: str = "") -> Result:
+def _single(text: str, backend: str = "") -> Document:
     page = Page((Block(text, kind="text"),), backend=backend)
-    return read_pages(source, job, 1, lambda number, job: render(page, job.options))
+    return Document(1, lambda number, job: page)

@@ -6,16 +6,17 @@ import json
 from typing import Any
 
 from ..launch import server_argv
+from ..schema import Json
 from . import jsonc
 from .plans import NAME, environment
 
 #: What was added: the entry's `path`, its `command`, and how much was `there` before. That is the
 #: number of keys of the path, or -1 if the file had no object at all.
-Added = dict[str, Any]
+Added = Json
 _SCHEMA = {"$schema": "https://opencode.ai/config.json"}  # opencode writes this into any config
 
 
-def entry() -> dict[str, Any]:
+def entry() -> Json:
     variables = {"environment": environment()} if environment() else {}
     return {"type": "local", "command": server_argv(), **variables, "codemode": False}
 

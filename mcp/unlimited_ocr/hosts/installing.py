@@ -11,10 +11,10 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..errors import OcrError, reason
 from ..home import write_atomically, writing
+from ..schema import Json
 from .entry import add_entry, entry, remove_entry
 from .plans import Plan
 
@@ -60,14 +60,14 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()  # git may change line ends
 
 
-def _record(plan: Plan) -> dict[str, Any]:
+def _record(plan: Plan) -> Json:
     try:
         return {"files": {}, "folders": [], **json.loads(_read(plan.record) or "{}")}
     except (ValueError, TypeError) as error:
         raise OcrError(f"{plan.record} is damaged. Delete it, and install again.") from error
 
 
-def _set_files(plan: Plan, record: dict[str, Any], wanted: dict[str, str], to: Changes) -> None:
+def _set_files(plan: Plan, record: Json, wanted: dict[str, str], to: Changes) -> None:
     for name in {**wanted, **record["files"]}:
         path, new = plan.folder / name, wanted[name].encode() if name in wanted else None
         if not Path(os.path.normpath(path)).is_relative_to(plan.folder):
@@ -79,7 +79,7 @@ def _set_files(plan: Plan, record: dict[str, Any], wanted: dict[str, str], to: C
             to.notes.append(f"Kept {path}, which has your own changes.")
 
 
-def _config(plan: Plan, record: dict[str, Any]) -> Path:
+def _config(plan: Plan, record: Json) -> Path:
     recorded = [path for path in plan.configs if path.name == record.get("config")]
     return next(filter(Path.exists, (*recorded, *plan.configs)), plan.configs[-1])
 

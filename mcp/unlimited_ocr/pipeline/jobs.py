@@ -1,4 +1,4 @@
-"""Keep backends alive between operations, and replace those whose settings have changed."""
+"""Start jobs. Backends stay alive between them, until their settings change."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..errors import UsageError
 from ..job import Backend, Job, Options
 
 
-class Engines:
+class Jobs:
     def __init__(self, processes: int = 1) -> None:
         """With several `processes`, each has one thread, which reads most pages in a given time."""
         self._processes = processes
@@ -23,7 +23,7 @@ class Engines:
         self._open: dict[str, tuple[Settings, Backend]] = {}
 
     @contextmanager
-    def job(self, options: Options, call: Call) -> Iterator[Job]:
+    def start(self, options: Options, call: Call) -> Iterator[Job]:
         config = load_config()
         name = options.backend or config.backend
         if name not in (names := ["auto", *config.backends]):

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..job import Options
-from ..layout import lay_out, to_markdown
+from ..layout import to_markdown
 from ..page import Block, Box, Page, Word, around
-from .result import Part
+from .arranging import arrange
+from .result import RenderedPage
 
 DOUBTFUL = 0.5
 #: One doubtful mark on a full screen is nearly always an icon, and no cause for alarm.
@@ -19,12 +20,10 @@ MAX_BLOCK_CHARS = 1500
 _OTHERS = "Try backend llama, or tesseract with that language installed."
 
 
-def render(
-    page: Page, options: Options, number: int | None = None, blocks: list[Block] | None = None
-) -> Part:
-    """`blocks` is the page's layout, if the caller has made its own."""
-    blocks = lay_out(page) if blocks is None else blocks
-    notes = [*page.notes, *_doubts(page)]
+def render(page: Page, options: Options, number: int | None) -> RenderedPage:
+    """`number` is None for a file of one page."""
+    blocks = arrange(page)
+    notes = [*page.missing, *page.notes, *_doubts(page)]
     if options.describes and not page.answers:
         notes.append(
             "This backend cannot describe an image, so this is its text. A description needs a "
@@ -50,7 +49,8 @@ def render(
         text = to_markdown(blocks)
     if (options.wants_boxes or options.sought) and blocks and not any(b.box for b in blocks):
         notes.append("No boxes are known for this text.")
-    return Part(text, tuple(notes), page.backend, page.size)
+    insets = (block.inset.page.backend for block in page.blocks if block.inset)
+    return RenderedPage(text, tuple(notes), (page.backend, *insets), page.size, not page.missing)
 
 
 def _doubts(page: Page) -> Iterator[str]:

@@ -7,18 +7,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..errors import OcrError
-from ..sources.targets import write_ranges
+from ..ranges import write_ranges
 
 MAX_NOTES = 8
 
 
 @dataclass(frozen=True)
-class Part:
+class RenderedPage:
     #: Markdown, or for JSON one block on each line.
     text: str = ""
     notes: tuple[str, ...] = ()
-    backend: str = ""
+    backends: tuple[str, ...] = ()
     size: tuple[int, int] | None = None
+    complete: bool = True
     error: str | None = None
 
 
@@ -36,7 +37,7 @@ class Result:
     #: Where each page, slide or sheet starts in the text, and what it is called.
     marks: list[tuple[int, str]] = field(default_factory=list)
     failed: bool = False
-    #: Whether every page that was asked for is there.
+    #: Whether all that was asked for is there: no page is absent, cut or only partly read.
     complete: bool = True
     #: Images hold secrets and stay in memory. Only documents and web pages go to disk.
     storable: bool = False
@@ -64,7 +65,12 @@ def one_line(text: str) -> str:
 
 
 def assemble(
-    label: str, parts: Iterable[Part], numbers: list[int], unit: str, count: int, as_json: bool
+    label: str,
+    parts: Iterable[RenderedPage],
+    numbers: list[int],
+    unit: str,
+    count: int,
+    as_json: bool,
 ) -> Result:
     """Join the parts, which may be fewer than `numbers` if time ran out."""
     result = Result(label, frame={} if as_json else None)
@@ -75,8 +81,9 @@ def assemble(
     gap = "\n" if as_json else "\n\n"
     for part, number in zip(parts, numbers):
         done += 1
+        result.complete &= part.complete
         size, found = size or part.size, found or bool(part.text.strip())
-        backends.update(dict.fromkeys(filter(None, part.backend.split(" + "))))
+        backends.update(dict.fromkeys(filter(None, part.backends)))
         errors += [part.error] if part.error else []
         for note in (f"Not read: {part.error}",) if part.error else part.notes:
             noted.setdefault(note, []).append(number)
@@ -91,7 +98,8 @@ def assemble(
     if errors and len(errors) == len(numbers):
         raise OcrError(errors[0])
 
-    result.text, result.complete = gap.join(texts), done == len(numbers) and not errors
+    result.text = gap.join(texts)
+    result.complete &= done == len(numbers) and not errors
     if size:
         result.facts.append(f"{size[0]}x{size[1]}")
         result.frame = {"width": size[0], "height": size[1]} if as_json else None

@@ -13,13 +13,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from ..call import Call, Task
 from ..errors import OcrError, UnavailableError
+from ..schema import Json
 from .children import MAX_OUTPUT_BYTES, Child
 
-Json = dict[str, Any]
 #: Finishing a short cancelled request is cheaper than starting a new process.
 CANCEL_GRACE_S = 0.7
 

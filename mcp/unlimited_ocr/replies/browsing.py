@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..errors import OcrError
 from ..pipeline.result import Result
+from ..schema import Json
 from ..sources.inputs import stamp
 from .finding import passages
-from .fitting import MAX_HEADER_BYTES, Room, cut, pointer, size_of
+from .fitting import MAX_HEADER_BYTES, Budget, cut, pointer, size_of
 from .store import Store
 
 DEFAULT_LIMIT = 8000
 
 
-def browse(store: Store, arguments: dict[str, Any], room: Room) -> list[str]:
+def browse(store: Store, arguments: Json, budget: Budget) -> list[str]:
     identifier = arguments["responseId"].strip()
     if not (results := store.find(identifier)):
         raise OcrError(
@@ -30,20 +30,20 @@ def browse(store: Store, arguments: dict[str, Any], room: Room) -> list[str]:
                 f"{result.source} has changed since it was read. Read it again for a new id."
             )
     offset = arguments.get("offset", 0)
-    room = Room(room.size_bytes - MAX_HEADER_BYTES, room.lines - 4)
+    budget = Budget(budget.size_bytes - MAX_HEADER_BYTES, budget.lines - 4)
     if terms := [term for term in arguments.get("findText", ()) if term.strip()]:
-        return _search(chosen, terms, arguments.get("findMode", "case-insensitive"), offset, room)
+        return _search(chosen, terms, arguments.get("findMode", "case-insensitive"), offset, budget)
     index, result = chosen[0] if len(chosen) == 1 else (None, _joined(chosen))
     if offset and offset >= len(result.text):
         raise OcrError(f"The offset is past the end: the text has {len(result.text)} characters.")
-    text, end = cut(result, offset, arguments.get("limit", DEFAULT_LIMIT), room)
+    text, end = cut(result, offset, arguments.get("limit", DEFAULT_LIMIT), budget)
     more = pointer(identifier, index if len(results) > 1 else None, offset, end, len(result.text))
     if index is None and len(chosen) < len(results):
         more += " Keep the same query."
     return [replace(result, facts=[], notes=[]).header(more), text]
 
 
-def _selected(results: list[Result], arguments: dict[str, Any]) -> list[tuple[int, Result]]:
+def _selected(results: list[Result], arguments: Json) -> list[tuple[int, Result]]:
     chosen = list(enumerate(results))
     queries = list(dict.fromkeys(result.query for result in results if result.query))
     if "query" in arguments or "queryIndex" in arguments:
@@ -70,14 +70,14 @@ def _joined(chosen: list[tuple[int, Result]]) -> Result:
 
 
 def _search(
-    chosen: list[tuple[int, Result]], terms: list[str], mode: str, offset: int, room: Room
+    chosen: list[tuple[int, Result]], terms: list[str], mode: str, offset: int, budget: Budget
 ) -> list[str]:
     summary, found = passages(chosen, terms, mode, offset)
     if not found:
         looser = "fewer words" if mode == "fuzzy" else 'findMode="fuzzy"'
         unread = "" if all(result.complete for _, result in chosen) else " Not all pages were read."
         raise OcrError(f"{summary}{unread} Try {looser}, or page with offset.")
-    while len(found) > 1 and any(a > b for a, b in zip(size_of("\n\n".join(found)), room)):
+    while len(found) > 1 and any(a > b for a, b in zip(size_of("\n\n".join(found)), budget)):
         found.pop()
     return [
         f"{summary} Showing {len(found)}; pass offset to skip earlier ones.",

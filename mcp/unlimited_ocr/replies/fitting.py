@@ -15,29 +15,29 @@ MAX_HEADER_BYTES = 2400
 _POINTER_BYTES = 220  # the sentence that says how to continue
 
 
-class Room(NamedTuple):
+class Budget(NamedTuple):
     size_bytes: int
     lines: int
 
 
 #: opencode cuts at 50 KiB or 2,000 lines, Pi at 20 KB.
-ROOM, PI_ROOM = Room(44_000, 1850), Room(17_500, 1850)
-WHOLE = Room(2**20, 2**20)
+BUDGET, PI_BUDGET = Budget(44_000, 1850), Budget(17_500, 1850)
+WHOLE = Budget(2**20, 2**20)
 
 
-def size_of(text: str) -> Room:
-    return Room(len(text.encode(errors="replace")) + 2, text.count("\n") + 2)
+def size_of(text: str) -> Budget:
+    return Budget(len(text.encode(errors="replace")) + 2, text.count("\n") + 2)
 
 
-def cut(result: Result, offset: int, limit: int | None, room: Room) -> tuple[str, int]:
+def cut(result: Result, offset: int, limit: int | None, budget: Budget) -> tuple[str, int]:
     """Return what fits from `offset` on, and the offset after it. JSON stays whole blocks."""
     text, as_json = result.text, result.frame is not None
     if as_json:
         offset = text.rfind("\n", 0, offset) + 1
-        room = Room(int(room.size_bytes * 0.95) - 60, room.lines - 2)
-    longest = text[offset : offset + max(room.size_bytes, 0)].encode(errors="replace")
-    piece = longest[: max(room.size_bytes, 0)].decode(errors="ignore")
-    piece = "\n".join(piece.split("\n", max(room.lines, 1))[: max(room.lines, 1)])
+        budget = Budget(int(budget.size_bytes * 0.95) - 60, budget.lines - 2)
+    longest = text[offset : offset + max(budget.size_bytes, 0)].encode(errors="replace")
+    piece = longest[: max(budget.size_bytes, 0)].decode(errors="ignore")
+    piece = "\n".join(piece.split("\n", max(budget.lines, 1))[: max(budget.lines, 1)])
     fits = len(piece)
     end = offset + min(fits, limit or fits)
     if end < len(text) and (as_json or end == offset + fits):
@@ -87,29 +87,29 @@ def outline(result: Result) -> str:
 
 
 def reply(
-    results: list[Result], room: Room, keep: Callable[[], str], limit: int | None = None
+    results: list[Result], budget: Budget, keep: Callable[[], str], limit: int | None = None
 ) -> list[str]:
     """Return a header and a text for each result. `keep` stores them all and gives their id."""
-    allowed = min(MAX_HEADER_BYTES, room.size_bytes // (3 * len(results)))
+    allowed = min(MAX_HEADER_BYTES, budget.size_bytes // (3 * len(results)))
     headers = [_shortened(result.header(), allowed) for result in results]
-    size_bytes = room.size_bytes - sum(
+    size_bytes = budget.size_bytes - sum(
         size_of(header).size_bytes + _POINTER_BYTES for header in headers
     )
-    lines = room.lines - 4 * len(results)
+    lines = budget.lines - 4 * len(results)
     texts = [""] * len(results)
     identifier = ""
     # The short ones go first, and leave what they do not need to the long ones.
     order = sorted(range(len(results)), key=lambda index: len(results[index].text))
     for done, index in enumerate(order):
         result, left = results[index], len(results) - done
-        share = Room(size_bytes // left, lines // left)
+        share = Budget(size_bytes // left, lines // left)
         text, end = cut(result, 0, limit, share)
         if end < len(result.text):
             identifier = identifier or keep()
             opening = outline(result) if result.storable and result.frame is None else ""
             used = size_of(opening)
             if opening and used.size_bytes < share.size_bytes / 2 and used.lines < share.lines / 2:
-                text, end = cut(result, 0, limit, Room(*(a - b for a, b in zip(share, used))))
+                text, end = cut(result, 0, limit, Budget(*(a - b for a, b in zip(share, used))))
                 text = opening + text
             which = index if len(results) > 1 else None
             headers[index] += " " + pointer(identifier, which, 0, end, len(result.text))

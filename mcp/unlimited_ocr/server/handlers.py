@@ -12,22 +12,23 @@ from pathlib import Path
 from .. import __version__
 from ..call import Call, in_order
 from ..config import load_config
-from ..errors import OcrError, UsageError
-from ..formats.choosing import read_file
+from ..errors import OcrError, UsageError, about_input
 from ..job import Job, Options
 from ..limits import MAX_URLS
-from ..pipeline.jobs import Engines
-from ..pipeline.reading import find_inputs, named, read_inputs
+from ..pipeline.jobs import Jobs
+from ..pipeline.reading import read_file, read_inputs
 from ..pipeline.result import Result, failure
 from ..processes.children import stop_all
 from ..replies.browsing import browse
-from ..replies.fitting import PI_ROOM, ROOM, WHOLE, Room, reply
+from ..replies.fitting import BUDGET, PI_BUDGET, WHOLE, Budget, reply
 from ..replies.store import Store
+from ..schema import Json
 from ..sources.caller import Caller
+from ..sources.finding import find_inputs
 from ..sources.inputs import Input, from_path, stamp
 from ..sources.kinds import IMAGES
 from ..sources.targets import is_url, to_path
-from .protocol import Json, Request, member
+from .protocol import Request, member
 
 #: Clients give up at 60 s. This leaves time to finish a reply within 45.
 READING_S = 42
@@ -40,7 +41,7 @@ HINTS = "unlimited-ocr/hints"
 class Handlers:
     def __init__(self, started_ms: float) -> None:
         self._started_ms = started_ms
-        self._engines, self._store = Engines(), Store()
+        self._jobs, self._store = Jobs(), Store()
 
     def run(self, name: str, arguments: Json, request: Request) -> list[str]:
         handler: Callable[[Json, Request], list[str]] = getattr(self, f"_{name}")
@@ -51,7 +52,7 @@ class Handlers:
 
     def _ocr_image(self, arguments: Json, request: Request) -> list[str]:
         hints = member(request.meta, HINTS)
-        with self._engines.job(_options(arguments, hints), request.call) as job:
+        with self._jobs.start(_options(arguments, hints), request.call) as job:
             sources = find_inputs(
                 arguments.get("target", "latest"), self._caller(arguments, request), job
             )
@@ -64,7 +65,7 @@ class Handlers:
             results = read_inputs(sources, job, arguments.get("save"), self._read)
         # A plugin's server is not the model's, so what it keeps in memory is out of reach.
         whole = hints.get("whole") or ("name" in hints and not results[0].storable)
-        return self._reply(results, WHOLE if whole else _room(request))
+        return self._reply(results, WHOLE if whole else _budget(request))
 
     def _fetch_content(self, arguments: Json, request: Request) -> list[str]:
         given = [arguments["url"]] if "url" in arguments else []
@@ -78,27 +79,27 @@ class Handlers:
         def fetch(place: str, call: Call) -> Result:
             try:
                 if is_url(place):
-                    from ..web.fetching import fetch_url
+                    from ..pipeline.fetching import fetch_url
 
-                    return fetch_url(place, job.under(call))
-                return self._read(from_path(to_path(place)), job.under(call))
+                    return fetch_url(place, job.with_call(call))
+                return self._read(from_path(to_path(place)), job.with_call(call))
             except OcrError as error:
-                errors.append(str(named(place, error)))
+                errors.append(str(about_input(place, error)))
                 return failure(place, error)
 
-        with self._engines.job(_options(arguments, {}), request.call) as job:
+        with self._jobs.start(_options(arguments, {}), request.call) as job:
             results = list(in_order(fetch, places, FETCHES_AT_ONCE, request.call))
         if len(errors) == len(places):
             raise OcrError(" ".join(dict.fromkeys(errors)))
-        return self._reply(results, _room(request), arguments.get("maxChars", 4000))
+        return self._reply(results, _budget(request), arguments.get("maxChars", 4000))
 
     def _get_search_content(self, arguments: Json, request: Request) -> list[str]:
-        return browse(self._store, arguments, _room(request))
+        return browse(self._store, arguments, _budget(request))
 
     def _web_search(self, arguments: Json, request: Request) -> list[str]:
         from ..web.searching import search
 
-        return search(arguments, load_config(), request.call, self._store.keep, _room(request))
+        return search(arguments, load_config(), request.call, self._store.keep, _budget(request))
 
     def _read(self, source: Input, job: Job) -> Result:
         """A document that is stored whole, and has not changed, is not read twice."""
@@ -111,8 +112,8 @@ class Handlers:
         result = read_file(source, job)
         return replace(result, key=key if result.complete else "")
 
-    def _reply(self, results: list[Result], room: Room, limit: int | None = None) -> list[str]:
-        return reply(results, room, lambda: self._store.keep(results), limit)
+    def _reply(self, results: list[Result], budget: Budget, limit: int | None = None) -> list[str]:
+        return reply(results, budget, lambda: self._store.keep(results), limit)
 
     def _caller(self, arguments: Json, request: Request) -> Caller:
         if session := request.meta.get("ai.opencode/sessionID") or request.meta.get("sessionID"):
@@ -143,8 +144,8 @@ def _options(arguments: Json, hints: Json) -> Options:
     )
 
 
-def _room(request: Request) -> Room:
-    return PI_ROOM if re.match(r"(?i)pi\b", str(request.client.get("name"))) else ROOM
+def _budget(request: Request) -> Budget:
+    return PI_BUDGET if re.match(r"(?i)pi\b", str(request.client.get("name"))) else BUDGET
 
 
 def _key(source: Input, job: Job) -> str:

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from .. import __version__
 from ..call import Call
-
-Json = dict[str, Any]
+from ..schema import Json
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 MODERN_VERSION = "2026-07-28"

@@ -14,8 +14,9 @@ from typing import Any, BinaryIO
 
 from ..call import Call, Task
 from ..errors import CancelledError
+from ..schema import Json
 from . import protocol
-from .protocol import Dispatcher, Json, ProtocolError, error_reply, is_identifier, member
+from .protocol import Dispatcher, ProtocolError, error_reply, is_identifier, member
 from .tools import Tools
 
 MAX_REQUEST_BYTES = 128 * 2**20

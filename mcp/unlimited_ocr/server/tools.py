@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from ..config import load_config
 from ..errors import OcrError, UsageError
 from ..limits import MAX_QUERIES, MAX_URLS
-from ..schema import BOOLEAN, STRING, Schema, fault, integer, one_of, record, strings
-from .protocol import Json, Request
+from ..schema import BOOLEAN, STRING, Json, Schema, integer, one_of, record, strings, violation
+from .protocol import Request
 
 if TYPE_CHECKING:
     from .handlers import Handlers
@@ -161,7 +161,7 @@ def _checked(arguments: Json, schema: Schema) -> Json:
         for name, value in arguments.items()
         if value not in (None, "", [])
     }
-    if found := fault(given, schema | {"properties": properties}):
+    if found := violation(given, schema | {"properties": properties}):
         raise UsageError(f"The argument {found}.")
     return given
 

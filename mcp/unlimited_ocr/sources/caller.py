@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
+
+from ..schema import Json
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Caller:
     session: str | None = None
     #: The tool that was called and its arguments. None for the command line.
     tool: str | None = None
-    arguments: dict[str, Any] = field(default_factory=dict)
+    arguments: Json = field(default_factory=dict)
     #: When this server started. Calls from before that were left by an opencode that was killed.
     since_ms: float = 0
 

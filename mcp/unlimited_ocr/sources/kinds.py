@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import struct
 
+from ..config import Config
+
 HEAD_BYTES = 1024
 #: The extensions that fit each kind of image, the usual one first.
 IMAGES = {
@@ -53,6 +55,11 @@ _SIGNATURES = {
     "office": rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf",
     "pdf": rb"(?:.*[\r\n\xbf])?\s*%PDF-\d",
 }
+
+
+def known_extensions(config: Config) -> set[str]:
+    own = (extension for group in EXTENSIONS.values() for extension in group)
+    return {*own, *OFFICE, *TEXTS, *AUDIO, *config.converters}
 
 
 def sniff(head: bytes) -> str | None:

@@ -7,15 +7,14 @@ import re
 import time
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
-from typing import Any
 
 from ..call import Call
 from ..config import Config
 from ..errors import OcrError
+from ..schema import Json
 from .settings import EXA_S, SEARCH_S, Key, fetch_timeout_s
 from .transfer import transfer
 
-Json = dict[str, Any]
 MAX_QUERY_CHARS = 128
 RECENCY_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 NAMES = {"deepseek": "DeepSeek", "exa": "Exa"}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 from urllib.parse import urlsplit
 
 from ..call import Call, in_order
@@ -13,7 +12,8 @@ from ..config import Config
 from ..errors import OcrError, UsageError
 from ..limits import MAX_QUERIES
 from ..pipeline.result import Result, one_line
-from ..replies.fitting import Room, cut
+from ..replies.fitting import Budget, cut
+from ..schema import Json
 from .providers import MAX_QUERY_CHARS, NAMES, Hit, Provider, Query
 from .settings import find_key, require_web
 
@@ -46,11 +46,11 @@ def route(query: Query, forced: str, keys: set[str]) -> list[str]:
 
 
 def search(
-    arguments: dict[str, Any],
+    arguments: Json,
     config: Config,
     call: Call,
     keep: Callable[[list[Result]], str],
-    room: Room,
+    budget: Budget,
 ) -> list[str]:
     require_web(config)
     queries = _queries(arguments)
@@ -87,9 +87,9 @@ def search(
         else ""
     )
     shown_chars = arguments.get("contentChars", 1200)
-    share = Room(
-        (room.size_bytes - 1500 * len(queries)) // (len(results) or 1),
-        room.lines // (len(results) + 1),
+    share = Budget(
+        (budget.size_bytes - 1500 * len(queries)) // (len(results) or 1),
+        budget.lines // (len(results) + 1),
     )
     blocks = []
     for query, (hits, said) in zip(queries, answers):
@@ -104,7 +104,7 @@ def search(
     return blocks
 
 
-def _queries(arguments: dict[str, Any]) -> list[Query]:
+def _queries(arguments: Json) -> list[Query]:
     given = [arguments.get("query", ""), *arguments.get("queries", ())]
     texts = list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in given))))
     if not 1 <= len(texts) <= MAX_QUERIES:
@@ -159,9 +159,9 @@ def _merged(queries: list[Query], found: list[list[Hit]]) -> list[Result]:
     return list(pages.values())
 
 
-def _entry(index: int, result: Result, shown_chars: int, room: Room) -> str:
+def _entry(index: int, result: Result, shown_chars: int, budget: Budget) -> str:
     head = f"[{index}] {result.header()}"
-    left = Room(room.size_bytes - len(head.encode(errors="replace")) - 50, room.lines - 4)
+    left = Budget(budget.size_bytes - len(head.encode(errors="replace")) - 50, budget.lines - 4)
     text, end = cut(result, 0, shown_chars, left) if shown_chars else ("", 0)
     more = f"[{len(result.text) - end} more characters]" if end < len(result.text) else ""
     return "\n".join(filter(None, (head, text.strip(), more)))

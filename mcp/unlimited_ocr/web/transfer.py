@@ -33,7 +33,7 @@ class Response(NamedTuple):
     body: bytes
 
 
-class Pace:
+class RateLimiter:
     """Keeps the starts of requests apart, across all calls."""
 
     def __init__(self) -> None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from ..call import Call
 from ..config import Settings
@@ -13,8 +15,11 @@ from ..errors import UnavailableError
 from ..home import private_folder
 from ..launch import command
 from ..processes.children import Child
-from ..processes.jsonl import Json, Pool
+from ..processes.jsonl import Pool
 from .environment import WORKER, worker_python
+
+if TYPE_CHECKING:
+    from .messages import Methods
 
 _TUNING = {
     # Our own threads share the work; a numeric library's would only compete with them.
@@ -48,28 +53,44 @@ class Worker:
     def held(self) -> AbstractContextManager[None]:
         return self._pool.held()
 
-    def request(
-        self, method: str, content: bytes | Path, call: Call, timeout_s: float, **params: Any
-    ) -> Json:
+    def methods(self, call: Call, timeout_s: float) -> Methods:
+        return cast("Methods", _Remote(partial(self._request, call, timeout_s)))
+
+    def _request(
+        self, call: Call, timeout_s: float, method: str, content: bytes | Path, **arguments: object
+    ) -> object:
         """`content` is sent over the pipe, or by its path if it is a file on disk."""
         data = b"" if isinstance(content, Path) else content
         message = {
             "method": method,
             "path": str(content) if isinstance(content, Path) else None,
             "bytes": len(data),
-            "engine": {key: self.settings[key] for key in ("model", "threads", "maxImageSide")},
-            **params,
+            "arguments": arguments,
         }
         try:
-            return self._pool.request(message, call, timeout_s, data)
+            return self._pool.request(message, call, timeout_s, data)["value"]
+        except NeedsSetupError:
+            raise
         except UnavailableError as error:
-            if command("setup") in str(error):
-                raise
             raise needs_setup(str(error)) from error
 
     def close(self) -> None:
         self._pool.close()
 
 
-def needs_setup(why: str) -> UnavailableError:
-    return UnavailableError(f"{why} Run: {command('setup')}")
+class _Remote:
+    """Stands in for the worker's methods: calling one sends a request of that name."""
+
+    def __init__(self, send: Callable[..., object]) -> None:
+        self._send = send
+
+    def __getattr__(self, method: str) -> Callable[..., object]:
+        return partial(self._send, method)
+
+
+class NeedsSetupError(UnavailableError):
+    pass
+
+
+def needs_setup(why: str) -> NeedsSetupError:
+    return NeedsSetupError(f"{why} Run: {command('setup')}")

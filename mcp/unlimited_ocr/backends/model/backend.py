@@ -8,28 +8,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ...call import Call, Task, in_order
+from ...call import Call, in_order
 from ...config import Settings
 from ...errors import OcrError, UnavailableError
-from ...job import Image, Job
+from ...job import Health, Image, Job
 from ...page import Block, Box, Page
 from ...sources.kinds import may_be_transparent
 from ...worker.client import needs_setup
 from ..preparing import Piece, Prepared, prepare
 from ..rapidocr import read_on_cpu
-from . import markup, opinion, requests
-from .server import Server, Traits
-from .transcribing import FAULTS, Conversation, Reply
+from . import crosscheck, markup, requests
+from .attempt import Attempt, PartialError
+from .server import Server, ServerInfo
+from .transcribing import FAULTS, Reply, Transcriber
 
 GENERAL_PROMPT = "Transcribe all the text in this image exactly, as Markdown. Add nothing."
-
-
-class _FaultyError(OcrError):
-    """The model answered, but not in full. `page` has what is good, and says what is not."""
-
-    def __init__(self, message: str, page: Page) -> None:
-        super().__init__(message)
-        self.page = page
 
 
 class Model:
@@ -39,51 +32,74 @@ class Model:
         self._busy = 0
 
     def sees(self, job: Job) -> bool:
-        traits = self._server.traits(job.call)
-        return bool(traits.loading or traits.vision or traits.kind == "vllm")
+        info = self._server.info(job.call)
+        return bool(info.loading or info.vision or info.kind == "vllm")
 
-    def width(self, job: Job) -> int:
+    def concurrency(self, job: Job) -> int:
         """One more than the server's slots, so that the next page is ready when one frees."""
         try:
-            return self._slots(self._server.traits(job.call)) + 1
+            return self._slots(self._server.info(job.call)) + 1
         except UnavailableError:  # a document may need no OCR at all
             return 2
 
-    def _slots(self, traits: Traits) -> int:
-        return int(self._settings.get("concurrency", traits.slots))
+    def _slots(self, info: ServerInfo) -> int:
+        return int(self._settings.get("concurrency", info.slots))
 
-    def health(self, job: Job) -> str:
-        traits = self._checked(self._server.traits(job.call))
-        state = "loading" if traits.loading else "asleep" if traits.sleeping else "ready"
-        slots = self._slots(traits)
-        return f"{traits.kind} {traits.build} at {self._server.name}, {state}, {slots} slot(s)"
+    def health(self, job: Job) -> Health:
+        info = self._checked(self._server.info(job.call))
+        state = "loading" if info.loading else "asleep" if info.sleeping else "ready"
+        slots = self._slots(info)
+        return Health(f"{info.kind} {info.build} at {self._server.name}, {state}, {slots} slot(s)")
 
     def close(self) -> None:
         pass
 
-    def _checked(self, traits: Traits) -> Traits:
-        if traits.vision is False:
+    def _checked(self, info: ServerInfo) -> ServerInfo:
+        if info.vision is False:
             raise UnavailableError(
                 f"The server at {self._server.name} cannot see images. Start it with the model's "
                 "projector (OCR_MMPROJ)."
             )
-        return traits
+        return info
 
-    def read(self, image: Image, job: Job, may_hand_over: bool = False) -> Page:
-        prompts, transcribes = self._prompts(job)
-        raw = job.options.format == "raw"
-        tiles = requests.is_unlimited(self._settings) and transcribes and not raw
-        prepared = prepare(image, job, tiles)
-        if prepared.blank and transcribes and not raw:
-            return prepared.restore(Page(), self._name)
-        if raw or not transcribes or not job.worker.installed:
+    def read(self, image: Image, job: Job) -> Page:
+        with self.attempt(image, job) as attempt:
             try:
-                return replace(self._model_page(prepared, prompts, job), answers=not transcribes)
-            except OcrError as error:
-                if may_hand_over and job.worker.installed and not _has_text(error):
-                    return _handed_over(read_on_cpu(image, job), error)
-                return _best_of(error)
-        return self._read_twice(prepared, prompts, job, may_hand_over)
+                return attempt.result()
+            except PartialError as error:
+                return error.page
+
+    @contextmanager
+    def attempt(self, image: Image, job: Job) -> Iterator[Attempt]:
+        """Start to read. What the model has not written by the end of the block is cancelled."""
+        prompts, transcribes = self._prompts(job)
+        checked = transcribes and job.options.format != "raw"
+        tiles = checked and requests.is_unlimited(self._settings)
+        prepared = prepare(image, job, tiles)
+        if checked and prepared.blank:
+            yield Attempt(lambda: prepared.restore(Page(), self._name))
+            return
+        with job.call.branch() as first, job.call.branch() as second:
+
+            def ask(prepared: Prepared, call: Call) -> Page:
+                page = self._model_page(prepared, prompts, job.with_call(call))
+                return replace(page, answers=not transcribes)
+
+            attempt = Attempt(lambda: ask(prepared, first))
+            if checked and job.worker.installed:
+                # The CPU reads while the model does. It is done first, and may make it needless.
+                try:
+                    cpu = attempt.cpu = read_on_cpu(image, job)
+                except OcrError as error:
+                    attempt.notes = (f"Not checked against the CPU backend: {error}",)
+                else:
+                    if crosscheck.is_textless(cpu):
+                        attempt = Attempt(lambda: cpu)
+                    elif cpu.turns and not cpu.unread:
+                        first.cancel()
+                        upright = prepare(image, job, tiles, cpu.turns)
+                        attempt = Attempt(lambda: ask(upright, second), cpu)
+            yield attempt
 
     def _prompts(self, job: Job) -> tuple[tuple[str, ...], bool]:
         """Return the prompts to try in turn, and whether they ask for a transcription."""
@@ -96,49 +112,15 @@ class Model:
             return requests.TRANSCRIBE, True
         return (self._settings.get("prompt", GENERAL_PROMPT),), True
 
-    def _read_twice(
-        self, prepared: Prepared, prompts: tuple[str, ...], job: Job, may_hand_over: bool
-    ) -> Page:
-        """The CPU reads while the model does. It is done first, and may make the model needless."""
-        image, patience_s = prepared.image, job.options.patience_s
-        until = time.monotonic() + patience_s if may_hand_over and patience_s else None
-        with job.call.branch() as first, job.call.branch() as second:
-            reading = Task(lambda: self._model_page(prepared, prompts, job.under(first))).start()
-            try:
-                cpu = read_on_cpu(image, job)
-            except OcrError as error:
-                return _result(reading).noting(f"Not checked against the CPU backend: {error}")
-            if opinion.is_textless(cpu):
-                return cpu
-            if may_hand_over and opinion.is_code(cpu) and image.kind != "pdf":
-                return cpu
-            if cpu.turns and not cpu.unread:
-                first.cancel()
-                upright = prepare(image, job, requests.is_unlimited(self._settings), cpu.turns)
-                reading = Task(
-                    lambda: self._model_page(upright, prompts, job.under(second))
-                ).start()
-            if not reading.wait(until):
-                return cpu.noting(
-                    f"The model took over {patience_s:g} s, so the CPU backend read it."
-                )
-            try:
-                page = reading.result()
-            except OcrError as error:
-                if may_hand_over and not (cpu.unread and _has_text(error)):
-                    return _handed_over(cpu, error)
-                page = _best_of(error)
-            return opinion.with_omissions(page, cpu)
-
     def _model_page(self, prepared: Prepared, prompts: tuple[str, ...], job: Job) -> Page:
-        traits = self._loaded(job)
-        conversation = Conversation(self._server, traits, self._settings)
+        info = self._loaded(job)
+        transcriber = Transcriber(self._server, info, self._settings)
 
         def transcribe(piece: Piece, call: Call) -> Reply:
-            with self._slot(traits, call):
-                return conversation.transcribe(piece.data, prompts, job.under(call))
+            with self._slot(info, call):
+                return transcriber.transcribe(piece.data, prompts, job.with_call(call))
 
-        replies = list(in_order(transcribe, prepared.pieces, self._slots(traits), job.call))
+        replies = list(in_order(transcribe, prepared.pieces, self._slots(info), job.call))
         blocks = [
             _within(block, prepared.size)
             for piece, reply in zip(prepared.pieces, replies)
@@ -152,25 +134,25 @@ class Model:
         what = f"The model {FAULTS.get(fault, f'was stopped ({fault})')}"
         if blocks and any(reply.fault != "empty" for reply in replies):
             kept = "the repeats are dropped, and " if fault == "loop" else ""
-            raise _FaultyError(f"{what}.", page.noting(f"{what}: {kept}the text is incomplete."))
+            raise PartialError(f"{what}.", page.lacking(f"{what}: {kept}the text is incomplete."))
         if prepared.blank is None and may_be_transparent(prepared.pieces[0].data):
             raise needs_setup(f"{what}. It cannot see through transparency without the worker.")
         raise OcrError(f"{what}. Try a region of the image, or backend rapidocr.")
 
-    def _loaded(self, job: Job) -> Traits:
+    def _loaded(self, job: Job) -> ServerInfo:
         until = time.monotonic() + job.config.timeout_s
-        while (traits := self._server.traits(job.call)).loading:
+        while (info := self._server.info(job.call)).loading:
             if time.monotonic() > until:
                 raise self._server.refusal({"error": "Loading model"})
             job.call.progress("Waiting for the model to load")
             job.call.sleep(0.25)
-        return self._checked(traits)
+        return self._checked(info)
 
     @contextmanager
-    def _slot(self, traits: Traits, call: Call) -> Iterator[None]:
+    def _slot(self, info: ServerInfo, call: Call) -> Iterator[None]:
         """Queue here and not at the server, where the wait would count against the time limit."""
         with self._changed:
-            while self._busy >= self._slots(traits):
+            while self._busy >= self._slots(info):
                 call.check()
                 self._changed.wait(0.1)
             self._busy += 1
@@ -185,24 +167,3 @@ class Model:
 def _within(block: Block, size: tuple[int, int]) -> Block:
     """Keep a box off the padding."""
     return replace(block, box=block.box and Box(*map(min, block.box, size * 2)))
-
-
-def _has_text(error: OcrError) -> bool:
-    return isinstance(error, _FaultyError)
-
-
-def _best_of(error: OcrError) -> Page:
-    if isinstance(error, _FaultyError):
-        return error.page
-    raise error
-
-
-def _result(reading: Task[Page]) -> Page:
-    try:
-        return reading.result()
-    except OcrError as error:
-        return _best_of(error)
-
-
-def _handed_over(cpu: Page, error: OcrError) -> Page:
-    return cpu.noting(f"Read by the CPU backend, because the model failed: {error}")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import base64
 
 from ...config import Settings
+from ...schema import Json
 from ...sources.kinds import sniff
-from .server import Json, Server, Traits
+from .server import Server, ServerInfo
 
 #: The official prompt, then the one that other users of the model report. No trailing space.
 TRANSCRIBE = ("document parsing.", "Free OCR.")
@@ -32,23 +33,23 @@ def is_unlimited(settings: Settings) -> bool:
 
 
 def build(
-    server: Server, traits: Traits, settings: Settings, image: bytes, prompt: str, strict: bool
+    server: Server, info: ServerInfo, settings: Settings, image: bytes, prompt: str, strict: bool
 ) -> tuple[str, Json]:
     """Return the URL and the body. The image goes first, as in the model's training."""
     encoded = base64.b64encode(image).decode()
     body: Json = {"temperature": 0, "stream": True}
     if not is_unlimited(settings):
         body |= {"frequency_penalty": 0.5} if strict else {}
-    elif traits.kind == "vllm":
+    elif info.kind == "vllm":
         prompt = prompt if prompt.startswith("<image>") else f"<image>{prompt}"
         rule = {"ngram_size": 5 if strict else 35, "window_size": 128}
         body |= {"skip_special_tokens": False, "vllm_xargs": rule}
         body |= {"repetition_penalty": 1.05} if strict else {}
     else:
         body |= _SAMPLER | _STRICTER if strict else _SAMPLER
-        if traits.marker:  # chat would ignore `preserved_tokens`, and table cells would fuse
+        if info.marker:  # chat would ignore `preserved_tokens`, and table cells would fuse
             return f"{server.root}/completion", body | {
-                "prompt": {"prompt_string": traits.marker + prompt, "multimodal_data": [encoded]},
+                "prompt": {"prompt_string": info.marker + prompt, "multimodal_data": [encoded]},
                 "preserved_tokens": MARKUP_TOKENS,
                 "n_predict": settings["maxTokens"],
             }

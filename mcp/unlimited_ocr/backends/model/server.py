@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPResponse
-from typing import Any
 from urllib.parse import urlsplit
 
 from ...call import Call
@@ -16,9 +15,9 @@ from ...config import Settings
 from ...connections import FAILURES, exchange, is_loopback
 from ...errors import OcrError, UnavailableError, reason
 from ...launch import command
+from ...schema import Json
 from .launcher import stored_key
 
-Json = dict[str, Any]
 PROBE_S = 10
 MAX_LINE_BYTES = 2**22
 #: Parts of the server's messages. Several of the client's mistakes come with status 500.
@@ -34,7 +33,7 @@ _REMEDIES = {
 
 
 @dataclass(frozen=True)
-class Traits:
+class ServerInfo:
     #: llama.cpp, vllm or openai.
     kind: str
     vision: bool | None = None
@@ -108,15 +107,15 @@ class Server:
         with self._open(url, call, time.monotonic() + PROBE_S) as response:
             return response.status, _object(response.read(MAX_LINE_BYTES))
 
-    def traits(self, call: Call) -> Traits:
+    def info(self, call: Call) -> ServerInfo:
         """Neither of these requests wakes a server that is asleep."""
         if (kind := self._settings.get("server", "llama.cpp")) != "llama.cpp":
-            return Traits(kind)
+            return ServerInfo(kind)
         status, props = self._get(f"{self.root}/props", call)
         if status == 503:
-            return Traits(kind, loading=True)
+            return ServerInfo(kind, loading=True)
         if isinstance(props.get("modalities"), dict):
-            return Traits(
+            return ServerInfo(
                 kind,
                 bool(props["modalities"].get("vision")),
                 props.get("total_slots") or 1,
@@ -126,7 +125,7 @@ class Server:
             )
         listing = json.dumps(self._get(self._models_url, call)[1])
         kind = self._settings.get("server", "vllm" if '"owned_by": "vllm"' in listing else "openai")
-        return Traits(kind, vision='"multimodal"' in listing or None)
+        return ServerInfo(kind, vision='"multimodal"' in listing or None)
 
     def stream(
         self, url: str, body: Json, call: Call, until: float

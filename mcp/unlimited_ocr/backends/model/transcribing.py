@@ -10,7 +10,7 @@ from ...config import Settings
 from ...job import Job
 from . import markup, requests
 from .loops import LoopGuard
-from .server import Server, Traits
+from .server import Server, ServerInfo
 
 PROGRESS_S = 2
 FAULTS = {
@@ -30,9 +30,9 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Conversation:
+class Transcriber:
     server: Server
-    traits: Traits
+    info: ServerInfo
     settings: Settings
 
     def transcribe(self, image: bytes, prompts: tuple[str, ...], job: Job) -> Reply:
@@ -50,8 +50,8 @@ class Conversation:
         return reply
 
     def _ask(self, image: bytes, prompt: str, strict: bool, job: Job, until: float) -> Reply:
-        url, body = requests.build(self.server, self.traits, self.settings, image, prompt, strict)
-        job.call.progress("Waking the model" if self.traits.sleeping else "The model is reading")
+        url, body = requests.build(self.server, self.info, self.settings, image, prompt, strict)
+        job.call.progress("Waking the model" if self.info.sleeping else "The model is reading")
         guard, pieces, ending, good_chars = LoopGuard(), [], None, None
         told = time.monotonic()
         with closing(self.server.stream(url, body, job.call, until)) as stream:

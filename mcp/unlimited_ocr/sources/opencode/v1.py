@@ -9,8 +9,9 @@ import json
 import re
 import sqlite3
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ...schema import Json
 from ..inputs import decode_data_url
 from .database import Attachment, Post, Session, one
 
@@ -26,7 +27,7 @@ class RunningCall(NamedTuple):
     message_ms: int
     directory: str
     tool: str
-    arguments: dict[str, Any]
+    arguments: Json
     updated_ms: int
 
 
@@ -119,6 +120,6 @@ class V1:
         return int(row[0]) if row else None
 
 
-def _is_readable(file: dict[str, Any]) -> bool:
+def _is_readable(file: Json) -> bool:
     mime, url = str(file.get("mime")), str(file.get("url"))
     return mime.startswith(("image/", "application/pdf")) and url.startswith("data:")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterator
-from typing import Any
 
 from ...errors import OcrError
+from ...schema import Json
 from ..inputs import decode_data_url
 from ..kinds import EXTENSIONS, sniff
 from .database import Attachment, Post, Session, one, tables
@@ -65,7 +65,7 @@ class V2:
                 )
         return Post(row[0], files)
 
-    def _bytes(self, file: dict[str, Any]) -> bytes:
+    def _bytes(self, file: Json) -> bytes:
         uri = file.get("uri") or ""
         if uri.startswith("media:"):
             row = one(self._db, "SELECT data FROM blob WHERE hash = ?", uri.removeprefix("media:"))
@@ -77,7 +77,7 @@ class V2:
         return decode_data_url(uri) if uri.startswith("data:") and ";base64," in uri[:200] else b""
 
 
-def _files(message: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str | None]]:
+def _files(message: Json) -> Iterator[tuple[Json, str | None]]:
     for file in message.get("files") or ():
         yield file, (file.get("source") or {}).get("uri")
     for part in message.get("content") or ():

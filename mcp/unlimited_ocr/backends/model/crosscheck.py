@@ -5,19 +5,12 @@ from __future__ import annotations
 import unicodedata
 from dataclasses import replace
 
-from ...layout import lay_out
-from ...page import Block, Page
+from ...page import Inset, Page
 
 SURE = 0.9
 GRAM_CHARS = 4
 FOUND_SHARE = 0.5  # of a line's letter groups: enough for the two to differ in a few characters
 ADDED = "[Left out by the model; read by the CPU backend:]"
-
-
-def is_code(cpu: Page) -> bool:
-    """Say whether the page is a capture of code or a terminal, which the model never trained on."""
-    total = sum(len(block.text) for block in cpu.blocks)
-    return not cpu.unread and sum(len(b.text) for b in cpu.blocks if b.pitch) > 0.5 * total
 
 
 def is_textless(cpu: Page) -> bool:
@@ -39,8 +32,8 @@ def with_omissions(page: Page, cpu: Page) -> Page:
     ]
     if not missing:
         return page
-    added = lay_out(replace(cpu, blocks=tuple(missing)))
-    return replace(page, blocks=(*page.blocks, Block(ADDED, kind="note"), *added)).noting(
+    added = Inset(replace(cpu, blocks=tuple(missing), backend=""), ADDED)
+    return replace(page, blocks=(*page.blocks, added.as_block())).noting(
         f"The model left out {len(missing)} line(s); the CPU's reading is added, marked."
     )
 

@@ -1,0 +1,30 @@
+"""The request to read an image."""
+
+from __future__ import annotations
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from .images import picture_of
+
+if TYPE_CHECKING:
+    from unlimited_ocr.worker.messages.images import View
+    from unlimited_ocr.worker.messages.recognition import ReaderSettings, Recognized
+
+    from ..ocr.reader import Reader
+
+
+@functools.lru_cache(maxsize=1)
+def _reader(model: str, threads: int, max_side_px: int) -> Reader:
+    from ..ocr.reader import Reader
+
+    return Reader(model, Path.cwd(), threads, max_side_px)
+
+
+def recognize(
+    content: bytes | Path, *, view: View, settings: ReaderSettings, debug: str | None
+) -> Recognized:
+    reader = _reader(**settings)
+    picture = picture_of(content, view)
+    return cast("Recognized", reader.read(picture.pixels) | {"whole": picture.size})
