@@ -1,5 +1,8 @@
 # Sourced by tests/run, tests/bench/run and .ci/run, from the top of the repository.
 
+# Tests, benchmarks and their peers load onnxruntime too, outside the worker.
+export ORT_DISABLE_TELEMETRY=1
+
 # environment NAME PYTHON REQUIREMENTS...: keep .cache/NAME a venv that has those packages.
 environment() {
     folder=.cache/$1 python=$2

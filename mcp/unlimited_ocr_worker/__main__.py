@@ -10,8 +10,9 @@ import sys
 if __name__ == "__main__":
     init = os.path.join(os.path.dirname(__file__), "__init__.py")
     spec = importlib.util.spec_from_file_location("unlimited_ocr_worker", init)
-    assert spec
+    assert spec and spec.loader
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
 
     from unlimited_ocr_worker.serving import serve
 

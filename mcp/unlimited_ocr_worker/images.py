@@ -70,9 +70,9 @@ def decode(data: bytes, page: int = 0) -> Picture:
 
 def _open(data: bytes) -> Image.Image:
     if data[4:8] == b"ftyp" and data[8:11] != b"avi":
-        import pi_heif
+        import pillow_heif
 
-        pi_heif.register_heif_opener()
+        pillow_heif.register_heif_opener()
         return Image.open(io.BytesIO(data), formats=["HEIF", "AVIF"])
     return Image.open(io.BytesIO(data), formats=FORMATS)
 
