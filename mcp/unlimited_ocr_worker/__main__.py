@@ -1,6 +1,7 @@
-"""Start the worker. Only this package is made importable, not the folder that it lies in.
+"""Start the worker; or, given the names of libraries, only prove that they can be imported.
 
-That folder may be the core's site-packages, whose libraries must not shadow the worker's.
+Only this package is made importable, not the folder that it lies in. That may be the core's
+site-packages, whose libraries must not shadow the worker's.
 """
 
 import importlib.util
@@ -14,6 +15,12 @@ if __name__ == "__main__":
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
 
-    from unlimited_ocr_worker.serving import serve
+    for library in sys.argv[1:]:
+        try:
+            importlib.import_module(library)
+        except Exception as error:
+            sys.exit(f"import {library}: {str(error).strip()[-300:]}")
+    if not sys.argv[1:]:
+        from unlimited_ocr_worker.serving import serve
 
-    serve()
+        serve()

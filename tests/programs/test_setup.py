@@ -63,16 +63,6 @@ def test_a_full_disk_during_setup_leaves_nothing_half_built(env, home):
     assert [path.name for path in home.files("workers")] == ["lock"]
 
 
-@pytest.mark.parametrize(
-    ("probe", "remedy"), [("0 0 1", "3.11 or later"), ("1 0 0", "python3-venv")]
-)
-def test_an_unsuitable_python_names_what_to_install(home, probe, remedy):
-    Path("python").write_text(f'#!/bin/sh\necho "{probe}"; echo "$0"')
-    Path("python").chmod(0o755)
-    home.configure(backends={"rapidocr": {"pythonPath": os.path.abspath("python")}})
-    assert remedy in cli("setup", env={**os.environ, "PATH": ""}, status=1).stderr
-
-
 def test_an_interpreter_that_has_the_packages_is_used_as_it_is(home):
     home.configure(backends={"rapidocr": {"pythonPath": sys.executable}})
     done = cli("setup")

@@ -7,7 +7,7 @@ import compileall
 from dataclasses import replace
 
 from ..call import Call
-from ..config import load_config
+from ..config import Settings, load_config
 from ..errors import UnavailableError
 from ..job import Image, Options
 from ..launch import PACKAGE
@@ -36,19 +36,23 @@ def setup(arguments: list[str]) -> int:
 def install_workers() -> None:
     workers = {name: s for name, s in load_config().backends.items() if s["type"] == "rapidocr"}
     for name, settings in workers.items():
-        installer.install(settings, say)
+        is_new = installer.install(settings, say)
         try:
-            _prepare_models(name)
+            _prove(name, settings)
         except UnavailableError as error:
+            if is_new:
+                raise
             say(f"The environment is broken, and will be built again. ({error})")
             installer.install(settings, say, rebuild=True)
-            _prepare_models(name)
+            _prove(name, settings)
     # Where Python does not cache bytecode by itself, compiling would double every start.
     compileall.compile_dir(PACKAGE, quiet=2)
     installer.remove_outdated(list(workers.values()))
 
 
-def _prepare_models(backend: str) -> None:
+def _prove(backend: str, settings: Settings) -> None:
+    """Load every library, then fetch and run the models."""
+    installer.import_libraries(settings)
     with Jobs().start(Options(backend=backend), Call()) as job:
         try:
             job.ask.download(b"", model=job.worker.settings["model"])

@@ -17,6 +17,7 @@ from ..call import Call, Task
 from ..errors import OcrError, UnavailableError, reason
 from ..home import create, private_folder, writing
 from . import sweeper
+from .groups import CHILD_FLAGS, DETACHED_FLAGS, kill_switch
 
 MAX_OUTPUT_BYTES = 256 * 2**20
 
@@ -29,11 +30,20 @@ _sweeper: subprocess.Popen[bytes] | None = None
 class Child:
     """A process with pipes of its own and, with its descendants, a process group of its own."""
 
-    def __init__(self, argv: Sequence[str], *, ours: bool = False, **options: Any) -> None:
-        """`ours` marks a program that exits at the end of its input, whatever it is doing."""
+    def __init__(
+        self, argv: Sequence[str], *, ours: bool = False, shell: bool = False, **options: Any
+    ) -> None:
+        """`ours` marks a program that exits at the end of its input, whatever it is doing.
+
+        With `shell`, `argv` holds one line, which the system's shell gets as it is.
+        """
         try:
             self._process: subprocess.Popen[bytes] = subprocess.Popen(
-                argv, start_new_session=True, **(_PIPES | options)
+                argv[0] if shell else argv,
+                shell=shell,
+                start_new_session=True,
+                creationflags=CHILD_FLAGS,
+                **(_PIPES | options),
             )
         except (OSError, ValueError) as error:
             raise UnavailableError(
@@ -42,11 +52,12 @@ class Child:
             ) from error
         assert self._process.stdin and self._process.stdout
         self.input, self.output = self._process.stdin, self._process.stdout
-        self._ours = ours
+        self._kill = kill_switch(self._process)
+        self._swept = not ours and sys.platform != "win32"  # there, the system sees to it
         self._complaints = b""
         self._listening = Task(self._listen).start()
         _children.add(self)
-        if not ours:
+        if self._swept:
             _entrust("+", self._process.pid)
 
     def _listen(self) -> None:
@@ -61,7 +72,7 @@ class Child:
 
     def kill(self) -> None:
         if self in _children:
-            sweeper.kill_tree(self._process.pid)
+            self._kill()
 
     def send(self, *parts: bytes, last: bool = False) -> None:
         """Write from another thread: a child that does not read must not block its caller."""
@@ -81,7 +92,7 @@ class Child:
                 self._process.wait(grace_s)
         self.kill()
         _children.discard(self)
-        if not self._ours:
+        if self._swept:
             _entrust("-", self._process.pid)
         status = self._process.wait()
         with suppress(OSError):
@@ -102,9 +113,11 @@ def run(
     timeout_s: float,
     data: bytes = b"",
     env: Mapping[str, str] | None = None,
+    shell: bool = False,
 ) -> bytes:
     """Run a program to its end and return what it printed. Failure is an error."""
-    child, name = Child(argv, env={**os.environ, **(env or {})}), os.path.basename(argv[0])
+    child = Child(argv, shell=shell, env={**os.environ, **(env or {})})
+    name = "The shell" if shell else os.path.basename(argv[0])
     try:
         with call.on_cancel(child.kill):
             child.send(data, last=True)
@@ -160,6 +173,7 @@ def _entrust(sign: str, what: int | str) -> None:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
+                creationflags=DETACHED_FLAGS,
             )
         assert _sweeper.stdin
         os.write(_sweeper.stdin.fileno(), f"{sign}{json.dumps(what)}\n".encode())

@@ -10,17 +10,24 @@ import json
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 
+RELEASE_S = 5  # Windows cannot delete a file until the program that has it open has died
 
-def kill_tree(pid: int) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            import subprocess
 
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
-        else:
+def kill_group(pid: int) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
+
+
+def _delete(path: str, until: float) -> None:
+    while os.path.exists(path) and time.monotonic() < until:
+        try:
+            os.unlink(path)
+        except OSError:
+            time.sleep(0.1)
 
 
 def main() -> None:
@@ -28,8 +35,7 @@ def main() -> None:
     for line in sys.stdin:
         (left.add if line[0] == "+" else left.discard)(json.loads(line[1:]))
     for what in sorted(left, key=lambda what: isinstance(what, str)):
-        with suppress(OSError):
-            kill_tree(what) if isinstance(what, int) else os.unlink(what)
+        kill_group(what) if isinstance(what, int) else _delete(what, time.monotonic() + RELEASE_S)
 
 
 if __name__ == "__main__":

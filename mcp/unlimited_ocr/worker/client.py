@@ -16,7 +16,7 @@ from ..home import private_folder
 from ..launch import command
 from ..processes.children import Child
 from ..processes.jsonl import Pool
-from .environment import WORKER, worker_python
+from .environment import worker_argv, worker_python
 
 if TYPE_CHECKING:
     from .messages import Methods
@@ -30,6 +30,12 @@ _TUNING = {
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
 }
+#: What Python and ctypes say, in any language, of a Windows library that will not load.
+_DLL_FAILURES = ("DLL load failed", "or one of its dependencies")
+_REDISTRIBUTABLE = (
+    "It needs the Microsoft Visual C++ Redistributable: install "
+    "https://aka.ms/vs/17/release/vc_redist.x64.exe first."
+)
 
 
 class Worker:
@@ -47,7 +53,7 @@ class Worker:
         python = worker_python(self.settings)
         if not python:
             raise needs_setup("The CPU reader is not installed, or is out of date.")
-        argv = [python, "-I", str(WORKER / "__main__.py")]
+        argv = worker_argv(python)
         return Child(argv, ours=True, cwd=private_folder("models"), env={**os.environ, **_TUNING})
 
     def held(self) -> AbstractContextManager[None]:
@@ -93,4 +99,6 @@ class NeedsSetupError(UnavailableError):
 
 
 def needs_setup(why: str) -> NeedsSetupError:
+    if any(sign in why for sign in _DLL_FAILURES):
+        why = f"{why} {_REDISTRIBUTABLE}"
     return NeedsSetupError(f"{why} Run: {command('setup')}")

@@ -1,9 +1,10 @@
-"""Where the worker's Python is. `installer` builds it."""
+"""Where the worker's Python is, and what it must have. `installer` builds it."""
 
 from __future__ import annotations
 
 import importlib.util
 import os
+import re
 import sys
 import zlib
 from pathlib import Path
@@ -15,7 +16,18 @@ from ..launch import PACKAGE
 WORKER = PACKAGE.with_name("unlimited_ocr_worker")
 REQUIREMENTS = WORKER / "requirements.txt"
 MIN_PYTHON = (3, 11)
-MODULES = ("rapidocr", "onnxruntime", "onnx", "cv2", "PIL", "pi_heif", "pypdfium2", "anydoc")
+_PIN = re.compile(r"^([\w.-]+)==.*?(?:# import ([\w.]+))?$", re.M)
+
+
+def libraries() -> list[str]:
+    """Return the module to import for each pinned package."""
+    pins = _PIN.findall(REQUIREMENTS.read_text())
+    return list(dict.fromkeys(module or name.replace("-", "_") for name, module in pins))
+
+
+def top_level_modules() -> list[str]:
+    """These can be looked for without importing anything."""
+    return [module.partition(".")[0] for module in libraries()]
 
 
 def environment_folder(settings: Settings) -> Path:
@@ -38,6 +50,11 @@ def worker_python(settings: Settings) -> str | None:
         return str(python_in(folder))
     if "pythonPath" in settings:
         return os.path.expanduser(str(settings["pythonPath"]))
-    if sys.version_info >= MIN_PYTHON and all(map(importlib.util.find_spec, MODULES)):
+    if sys.version_info >= MIN_PYTHON and all(map(importlib.util.find_spec, top_level_modules())):
         return sys.executable
     return None
+
+
+def worker_argv(python: str) -> list[str]:
+    # In UTF-8 mode, what the worker says of a path is legible whatever the code page.
+    return [python, "-I", "-X", "utf8", str(WORKER / "__main__.py")]
