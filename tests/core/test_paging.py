@@ -11,6 +11,8 @@ import pytest
 from unlimited_ocr.pipeline.result import Result
 from unlimited_ocr.replies import store
 
+LIMITS = {"opencode": 45_000, "pi": 18_000, "codex-mcp-client": 10_000}
+
 
 def identifier_in(header):
     return re.search(r'responseId="(\w+)"', header)[1]
@@ -24,7 +26,7 @@ def pages(server, header, text, **arguments):
         yield text
 
 
-@pytest.mark.parametrize(("client", "most_bytes"), [("opencode", 45_000), ("pi", 18_000)])
+@pytest.mark.parametrize(("client", "most_bytes"), LIMITS.items())
 @pytest.mark.parametrize("unit", ["line\n", "一二三", "word "])
 def test_a_long_image_comes_whole_in_replies_that_fit(
     connect, labels, home, client, most_bytes, unit

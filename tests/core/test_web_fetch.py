@@ -16,7 +16,7 @@ from unlimited_ocr.errors import OcrError
 from unlimited_ocr.job import Options
 from unlimited_ocr.pipeline import fetching
 from unlimited_ocr.pipeline.jobs import Jobs
-from unlimited_ocr.web import guard, transfer
+from unlimited_ocr.web import downloading, guard
 
 PAGE = "<title>Guide</title><nav>Menu</nav><main><h1>Café</h1><a href=/b>next</a></main>"
 ALLOWED = {"enabled": True, "ssrf": {"allowRanges": ["127.0.0.1/32"]}}
@@ -108,7 +108,7 @@ def test_three_urls_are_fetched_at_once_and_no_more(server, site):
 
 
 def test_starts_are_paced(monkeypatch):
-    waits, pace, call = [], transfer.RateLimiter(), Call()
+    waits, pace, call = [], downloading.RateLimiter(), Call()
     monkeypatch.setattr(time, "monotonic", lambda: 100.0)
     call.sleep = waits.append
     for _ in range(3):

@@ -75,6 +75,14 @@ def test_exa_gets_its_own_fields_and_never_both_lists(server, providers):
     assert second.body == {**common, "excludeDomains": ["b.org"]}
 
 
+@pytest.mark.parametrize("category", ["company", "people"])
+def test_exa_is_not_sent_the_filters_that_a_category_refuses(server, providers, category):
+    filters = {"recencyFilter": "year", "domainFilter": ["-b.org"]}
+    header, _ = server.call("web_search", query="q", category=category, **filters)
+    assert providers[1].seen[0].body.keys().isdisjoint({"startPublishedDate", "excludeDomains"})
+    assert "`recencyFilter` was ignored" in header
+
+
 @pytest.mark.parametrize(
     ("arguments", "provider"),
     [

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..home import home
-from ..launch import CHECKOUT, PACKAGE, cli_argv, command, server_argv
+from ..launch import CHECKOUT, PACKAGE, SCRIPT_NAME, cli_argv, server_argv, shell_line
 from .folders import opencode_config_folder, pi_folder
 
 NAME = "unlimited-ocr"
@@ -39,7 +39,7 @@ def _files(folder: str, plugin: str) -> dict[str, str]:
     return {
         **{f"{folder}/{n}": (assets / n).read_text("utf-8") for n in ("client.mjs", plugin)},
         f"{folder}/settings.mjs": f"export default {json.dumps(settings, indent=2)}\n",
-        _SKILL: skill.replace("ocr-posted", command()),
+        _SKILL: skill.replace(SCRIPT_NAME, shell_line(cli_argv())),
     }
 
 

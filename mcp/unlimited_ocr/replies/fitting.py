@@ -20,9 +20,15 @@ class Budget(NamedTuple):
     lines: int
 
 
-#: opencode cuts at 50 KiB or 2,000 lines, Pi at 20 KB.
-BUDGET, PI_BUDGET = Budget(44_000, 1850), Budget(17_500, 1850)
+#: opencode cuts a reply at 50 KiB or 2,000 lines.
+USUAL = Budget(44_000, 1850)
+#: By the start of the client's name. Pi cuts at 20 KB, and Codex at about 10,000 bytes.
+_SMALLER = {r"pi\b": Budget(17_500, 1850), r"codex\b": Budget(9_000, 1850)}
 WHOLE = Budget(2**20, 2**20)
+
+
+def budget_for(client: str) -> Budget:
+    return next((b for name, b in _SMALLER.items() if re.match(name, client, re.I)), USUAL)
 
 
 def size_of(text: str) -> Budget:

@@ -20,7 +20,7 @@ from ..pipeline.reading import read_file, read_inputs
 from ..pipeline.result import Result, failure
 from ..processes.children import stop_all
 from ..replies.browsing import browse
-from ..replies.fitting import BUDGET, PI_BUDGET, WHOLE, Budget, reply
+from ..replies.fitting import WHOLE, Budget, budget_for, reply
 from ..replies.store import Store
 from ..schema import Json
 from ..sources.caller import Caller
@@ -145,7 +145,7 @@ def _options(arguments: Json, hints: Json) -> Options:
 
 
 def _budget(request: Request) -> Budget:
-    return PI_BUDGET if re.match(r"(?i)pi\b", str(request.client.get("name"))) else BUDGET
+    return budget_for(str(request.client.get("name")))
 
 
 def _key(source: Input, job: Job) -> str:

@@ -8,16 +8,32 @@ import time
 from dataclasses import dataclass
 from urllib.parse import quote, urljoin
 
+from ..call import Call
+from ..connections import Deadline
 from ..errors import OcrError
 from ..job import Job
 from . import guard
 from .settings import fetch_timeout_s, require_web, start_gap_s
-from .transfer import RateLimiter, Response, TooLargeError, transfer
+from .transfer import Response, TooLargeError, transfer
 
 MAX_REDIRECTS = 5
 AT_ONCE = 3
 _REDIRECTS = (301, 302, 303, 307, 308)
 _GONE = (404, 410)
+
+
+class RateLimiter:
+    """Keeps the starts of requests apart, across all calls."""
+
+    def __init__(self) -> None:
+        self._lock, self._next = threading.Lock(), 0.0
+
+    def wait(self, gap_s: float, call: Call) -> None:
+        with self._lock:
+            start = max(self._next, time.monotonic())
+            self._next = start + gap_s
+        call.sleep(start - time.monotonic())
+
 
 _limiter = RateLimiter()
 _lanes = threading.Semaphore(AT_ONCE)
@@ -40,17 +56,19 @@ class Download:
             job.call.check()
         try:
             _limiter.wait(start_gap_s(job.config), job.call)
-            return self._hop(job, time.monotonic() + fetch_timeout_s(job.config))
+            return self._hop(
+                job, Deadline(job.call, time.monotonic() + fetch_timeout_s(job.config))
+            )
         finally:
             _lanes.release()
 
-    def _hop(self, job: Job, until: float) -> Response:
+    def _hop(self, job: Job, deadline: Deadline) -> Response:
         for _ in range(MAX_REDIRECTS + 1):
-            checked = guard.check(self.url, job.config, until)
+            checked = guard.check(self.url, job.config, deadline)
             self.public &= checked.public
             accept = {"Accept": "text/html, text/markdown, */*;q=0.8"}
             try:
-                response = transfer(self.url, job.call, until, accept, addresses=checked.addresses)
+                response = transfer(self.url, deadline, accept, addresses=checked.addresses)
             except TooLargeError:
                 raise
             except OcrError as error:

@@ -6,17 +6,18 @@ import ipaddress
 import socket
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Union
 from urllib.parse import SplitResult, urlsplit
 
-from ..call import Task
 from ..config import Config, config_path
-from ..connections import port_of, proxy_for
+from ..connections import Deadline, ascii_host, port_of, proxy_for
 from ..errors import OcrError, reason
 
 Address = Union[ipaddress.IPv4Address, ipaddress.IPv6Address]
 Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
 MAX_URL_CHARS = 8192
+LOOKUP_S = 10
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".corp", ".intranet")
 _EMBEDDING = [
     ipaddress.IPv6Network(prefix) for prefix in ("::/96", "::ffff:0:0/96", "64:ff9b::/96")
@@ -77,20 +78,19 @@ def split(url: str) -> SplitResult:
         if any(char in parts.netloc for char in "\\% "):
             raise ValueError("its host is malformed")
         port_of(parts)
-        parts.hostname.encode("idna")
+        ascii_host(parts)
     except ValueError as error:
         raise RefusedError(f"the URL is refused: {error}. Pass a plain web address.") from error
     return parts
 
 
-def check(url: str, config: Config, until: float) -> Checked:
+def check(url: str, config: Config, deadline: Deadline) -> Checked:
     parts = split(url)
-    host = (parts.hostname or "").encode("idna").decode()
-    lookup = Task(lambda: socket.getaddrinfo(host, port_of(parts), type=socket.SOCK_STREAM)).start()
+    host = ascii_host(parts)
+    lookup = partial(socket.getaddrinfo, host, port_of(parts), type=socket.SOCK_STREAM)
+    soon = deadline._replace(until=min(deadline.until, time.monotonic() + LOOKUP_S))
     try:
-        if not lookup.wait(min(until, time.monotonic() + 10)):
-            raise TimeoutError("timed out")
-        addresses = list(dict.fromkeys(str(found[4][0]) for found in lookup.result()))
+        addresses = list(dict.fromkeys(str(found[4][0]) for found in soon.wait_for(lookup)))
     except OSError as error:
         if not proxy_for(parts):
             raise RefusedError(

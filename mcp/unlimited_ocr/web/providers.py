@@ -10,6 +10,7 @@ from datetime import date, datetime, timedelta, timezone
 
 from ..call import Call
 from ..config import Config
+from ..connections import Deadline
 from ..errors import OcrError
 from ..schema import Json
 from .settings import EXA_S, SEARCH_S, Key, fetch_timeout_s
@@ -45,6 +46,11 @@ class Query:
         return datetime.now(timezone.utc).date() - timedelta(days) if days else None
 
     @property
+    def of_entities(self) -> bool:
+        """In these categories, Exa refuses a request that has a date or hosts to exclude."""
+        return (self.category or "").strip().lower() in ("company", "people")
+
+    @property
     def compiled(self) -> str:
         """The query with DeepSeek's operators. Parentheses would make it find nothing."""
         sites = " OR ".join(f"site:{host}" for host in self.include)
@@ -76,7 +82,7 @@ class Provider:
         )
         headers = {"Content-Type": "application/json", **login}
         try:
-            response = transfer(url, call, until, headers, json.dumps(body).encode())
+            response = transfer(url, Deadline(call, until), headers, json.dumps(body).encode())
         except OcrError as error:
             raise OcrError(f"{NAMES[self.name]}: {error}".replace(secret, "[key]")) from None
         try:  # a server may echo the key in its error
@@ -122,9 +128,11 @@ def _exa_request(query: Query) -> Json:
         "contents": {"text": {"maxCharacters": 8000 if query.content else 500}},
         # Exa takes one list or the other. Excluded hosts are filtered out afterwards as well.
         "includeDomains": query.include,
-        "excludeDomains": () if query.include else query.exclude,
+        "excludeDomains": () if query.include or query.of_entities else query.exclude,
         "category": query.category,
-        "startPublishedDate": query.since and f"{query.since}T00:00:00.000Z",
+        "startPublishedDate": None
+        if query.of_entities
+        else query.since and f"{query.since}T00:00:00.000Z",
     }
     return {name: value for name, value in body.items() if value}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -70,10 +70,7 @@ def search(
                 said.append(str(error))
                 continue
             if hits := [hit for hit in found if _passes(hit, query)]:
-                ignored = ["`category` was ignored: it needs Exa."] * bool(
-                    query.category and name != "exa"
-                )
-                return hits, " ".join([f"From {NAMES[name]}.", *said, *ignored])
+                return hits, " ".join([f"From {NAMES[name]}.", *said, *_ignored(query, name)])
             said.append(f"{NAMES[name]} found nothing.")
         return hits, " ".join(said)
 
@@ -102,6 +99,13 @@ def search(
             "\n\n".join(own),
         ]
     return blocks
+
+
+def _ignored(query: Query, provider: str) -> Iterator[str]:
+    if query.category and provider != "exa":
+        yield "`category` was ignored: it needs Exa."
+    if query.recency and query.of_entities and provider == "exa":
+        yield "`recencyFilter` was ignored: Exa has no dates in this category."
 
 
 def _queries(arguments: Json) -> list[Query]:

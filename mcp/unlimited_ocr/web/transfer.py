@@ -1,20 +1,20 @@
-"""Bounded HTTP transfers, and when to try one again."""
+"""Get a whole reply, within a size, and try again after a passing fault."""
 
 from __future__ import annotations
 
-import threading
-import time
+import itertools
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from http.client import HTTPResponse
 from typing import NamedTuple
 
 from .. import __version__
-from ..call import Call
-from ..connections import FAILURES, exchange
+from ..connections import CHUNK_BYTES, FAILURES, Deadline, exchange
 from ..errors import OcrError, reason
 
 MAX_BODY_BYTES = 50 * 2**20
 ATTEMPTS = 3
+PAUSE_S, RATE_LIMITED_PAUSE_S = 0.8, 1.2
 PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _HEADERS = {
     "User-Agent": f"Mozilla/5.0 (compatible; unlimited-ocr-mcp/{__version__})",
@@ -33,81 +33,53 @@ class Response(NamedTuple):
     body: bytes
 
 
-class RateLimiter:
-    """Keeps the starts of requests apart, across all calls."""
-
-    def __init__(self) -> None:
-        self._lock, self._next = threading.Lock(), 0.0
-
-    def wait(self, gap_s: float, call: Call) -> None:
-        with self._lock:
-            start = max(self._next, time.monotonic())
-            self._next = start + gap_s
-        call.sleep(start - time.monotonic())
-
-
 def transfer(
     url: str,
-    call: Call,
-    until: float,
+    deadline: Deadline,
     headers: dict[str, str],
     body: bytes | None = None,
     addresses: Sequence[str] = (),
 ) -> Response:
     """Return the last response, after up to three attempts at what may be a passing fault."""
-
-    def attempt() -> Response:
-        with exchange(url, call, until, _HEADERS | headers, body, addresses) as response:
-            found = {name.lower(): value for name, value in response.getheaders()}
-            if (response.length or 0) > MAX_BODY_BYTES:
-                raise _too_large()
-            data = _read(response.read1, found.get("content-encoding", "").lower())
-            if response.length:
-                raise ConnectionError("the reply was cut short")
-            return Response(response.status, found, data)
-
-    for number in range(1, ATTEMPTS + 1):
-        last = number == ATTEMPTS
+    for number in itertools.count(1):
         try:
-            response = attempt()
-            asked = response.headers.get("retry-after", "")
-            pause_s = (
-                float(asked)
-                if asked.isdecimal()
-                else number * (1.2 if response.status == 429 else 0.8)
-            )
-            if (
-                response.status not in PASSING_STATUSES
-                or last
-                or time.monotonic() + pause_s > until
-            ):
-                return response
+            with exchange(url, *deadline, _HEADERS | headers, body, addresses) as opened:
+                response = _whole(opened)
+            pause_s = _pause_s(response, number)
+            passing = response.status in PASSING_STATUSES
+            if not (passing and number < ATTEMPTS and deadline.allows(pause_s)):
+                break
         except (*FAILURES, zlib.error) as error:
-            pause_s = 0.8
-            if (
-                last
-                or isinstance(error, (ValueError, zlib.error))
-                or time.monotonic() + pause_s > until
-            ):
-                raise OcrError(
-                    f"the request failed ({reason(error)[:200]}). Try again later."
-                ) from None
-        call.sleep(pause_s)
-    raise AssertionError
+            pause_s, passing = PAUSE_S, not isinstance(error, (ValueError, zlib.error))
+            if not (passing and number < ATTEMPTS and deadline.allows(pause_s)):
+                why = reason(error)[:200]
+                raise OcrError(f"the request failed ({why}). Try again later.") from None
+        deadline.call.sleep(pause_s)
+    return response
 
 
-def _read(read: Callable[[int], bytes], encoding: str) -> bytes:
+def _pause_s(response: Response, attempts: int) -> float:
+    asked = response.headers.get("retry-after", "")
+    usual_s = RATE_LIMITED_PAUSE_S if response.status == 429 else PAUSE_S
+    return float(asked) if asked.isdecimal() else attempts * usual_s
+
+
+def _whole(response: HTTPResponse) -> Response:
+    if (response.length or 0) > MAX_BODY_BYTES:
+        raise _too_large()
+    headers = {name.lower(): value for name, value in response.getheaders()}
+    encoding = headers.get("content-encoding", "").lower()
     if encoding not in ("", "identity", "gzip", "x-gzip", "deflate"):
         raise ValueError(f"it is compressed with {encoding}, which was not asked for")
     inflater = zlib.decompressobj(47) if encoding not in ("", "identity") else None
     data = bytearray()
-    while chunk := read(65536):
+    while chunk := response.read1(CHUNK_BYTES):
         data += inflater.decompress(chunk, MAX_BODY_BYTES + 1 - len(data)) if inflater else chunk
         if len(data) > MAX_BODY_BYTES:
             raise _too_large()
-    if inflater and data and not inflater.eof:
+    if response.length or (inflater and data and not inflater.eof):
         raise ConnectionError("the reply was cut short")
-    return bytes(data)
+    return Response(response.status, headers, bytes(data))
 
 
 def _too_large() -> TooLargeError:
