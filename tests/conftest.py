@@ -19,9 +19,12 @@ from rigs.product import DATA, OUTSIDE, ROOT, Client
 #: Where `tests/run` has had `setup` build the worker's environment.
 BUILT_HOME = ROOT / ".cache/home"
 _FOREIGN = ("OCR_", "OPENCODE", "XDG_", "PI_", "LLAMA_", "DEEPSEEK_", "EXA_", "PYTHONPATH")
+_FOREIGN += ("DISPLAY", "WAYLAND_DISPLAY", "WSL_")  # no test may read the real clipboard
 STRICT = bool(os.environ.get("OCR_TEST_STRICT"))
 PROGRAMS = {name: os.environ.get(f"OCR_TEST_{name.upper()}") for name in ("opencode1", "opencode2")}
 REAL_ENVIRONMENT = dict(os.environ)
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for tests that import the worker's code
 
 _unchecked = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=150, **_unchecked)

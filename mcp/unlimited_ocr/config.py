@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from . import jsonc
 from .errors import OcrError, reason
 from .home import home
 from .schema import (
@@ -90,6 +91,14 @@ def config_path() -> Path:
     return home() / "config.json"
 
 
+def config_text() -> str:
+    try:
+        data = config_path().read_bytes()
+    except FileNotFoundError:
+        return ""
+    return data.decode(json.detect_encoding(data))
+
+
 def load_config() -> Config:
     stored = _read()
     given = {"llama": {}, "rapidocr": {}, "tesseract": {}, **stored.get("backends", {})}
@@ -112,11 +121,9 @@ def load_config() -> Config:
 
 def _read() -> Settings:
     try:
-        data = config_path().read_bytes()
-        stored: Settings = json.loads(data) if data.strip() else {}
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, RecursionError) as error:
+        text = config_text()
+        stored: Settings = {} if jsonc.is_blank(text) else jsonc.loads(text)
+    except (OSError, ValueError) as error:
         raise _invalid(reason(error)) from error
     if found := violation(stored, _FILE):
         raise _invalid(found)

@@ -108,6 +108,10 @@ class Job:
     def with_options(self, **changes: Any) -> Job:
         return replace(self, options=replace(self.options, **changes))
 
+    def for_input(self, name: str) -> Job:
+        """Keep one input's `debug` files apart from the others'."""
+        return self.with_options(debug=self.options.debug and self.options.debug / name)
+
     @property
     def ask(self) -> Methods:
         """The worker's methods, which end with this job's call and within its time limit."""

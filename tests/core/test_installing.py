@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rigs.product import cli
-from unlimited_ocr.hosts import jsonc
+from unlimited_ocr import jsonc
 from unlimited_ocr.hosts.installing import to_install, to_uninstall
 from unlimited_ocr.hosts.plans import HOSTS
 
@@ -115,6 +115,15 @@ def test_a_dry_run_changes_nothing(host):
     assert "Would write" in cli("install", host, "--dry-run", "--web").stderr
     assert "Nothing is installed" in cli("uninstall", host).stderr
     assert tree(Path(os.environ["HOME"])) == before
+
+
+def test_uninstall_says_what_it_leaves_and_how_to_remove_it(home):
+    for host in HOSTS:
+        carry_out(to_install, host)
+    left = cli("uninstall", "opencode").stderr.partition("These stay")[2]
+    assert f"Delete the folder {home.path}\n" in left
+    assert "uninstall pi\n" in left
+    assert "uninstall opencode" not in left
 
 
 _GAPS = st.sampled_from(["", " ", "\n  ", "\r\n\t", "/* , } */", '// "a": {\n'])

@@ -36,7 +36,7 @@ def test_a_long_image_comes_whole_in_replies_that_fit(
     assert "".join(parts) == whole
     for message in server.messages[1:]:
         text = "\n".join(block["text"] for block in message["result"]["content"])
-        assert len(text.encode()) < most_bytes
+        assert len(json.dumps(text, ensure_ascii=False).encode()) < most_bytes
         assert text.count("\n") < 1900
     assert not home.files("store"), "an image's text is never written to disk"
 
@@ -114,3 +114,23 @@ def test_format_1_opens(server, home):
         json.dumps({"version": 1, "results": [entry]})
     )
     assert "Page 2" in server.call("get_search_content", responseId="0" * 16, findText="two")[1]
+
+
+def test_json_in_format_1_opens_and_its_offsets_hold(server, home):
+    blocks = [{"text": "one", "kind": "text"}, {"text": "two", "kind": "text", "page": 2}]
+    text = "\n".join(map(json.dumps, blocks))
+    entry = {"label": "a.pdf", "text": text, "frame": {"width": 9}, "remarks": [], "marks": []}
+    (home.path / "store").mkdir()
+    (home.path / f"store/{'0' * 16}.json").write_text(
+        json.dumps({"version": 1, "results": [entry]})
+    )
+    for offset, rest in ((0, blocks), (text.index("\n") + 1, blocks[1:])):
+        _, shown = server.call("get_search_content", responseId="0" * 16, offset=offset)
+        assert json.loads(shown) == {"width": 9, "blocks": rest}
+
+
+def test_a_search_of_json_finds_the_text_and_not_the_syntax(server, labels):
+    header, _ = server.ocr(labels("filler " * 9000 + 'say "hi"'), format="json")
+    where = {"responseId": identifier_in(header)}
+    assert "1 hit(s)" in server.call("get_search_content", findText='say "hi"', **where)[0]
+    assert "0 hit(s)" in server.error("get_search_content", findText="kind", **where)

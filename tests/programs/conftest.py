@@ -1,6 +1,15 @@
 import pytest
 
 from rigs.hosts import Model, Opencode, Pi
+from rigs.x11 import X11
+
+
+@pytest.fixture
+def x11(need, monkeypatch):
+    server = X11(need("Xvfb"), need("xclip"))
+    monkeypatch.setenv("DISPLAY", server.display)
+    yield server
+    server.close()
 
 
 @pytest.fixture

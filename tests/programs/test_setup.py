@@ -1,6 +1,5 @@
 """A new user's first steps, with real pip: from a copy of the checkout, a wheel and a git URL."""
 
-import os
 import re
 import resource
 import shlex

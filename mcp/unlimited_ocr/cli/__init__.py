@@ -7,6 +7,7 @@ import signal
 import sys
 from importlib import import_module
 
+from ..crashes import traced
 from ..errors import OcrError, UsageError
 from .console import say, use_utf8
 
@@ -30,16 +31,18 @@ def main() -> int:
         else ("read", "read")
     )
     try:
-        return int(getattr(import_module(f".{module}", __name__), name)(arguments))
+        with traced():
+            try:
+                return int(getattr(import_module(f".{module}", __name__), name)(arguments))
+            except BrokenPipeError:  # such as `| head`
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                return 1
     except OcrError as error:
         say(f"Error: {error}")
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         say("Interrupted.")
         return 130
-    except BrokenPipeError:  # such as `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     finally:
         from ..processes.children import stop_all
 

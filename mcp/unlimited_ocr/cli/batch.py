@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import glob
-import json
 import os
-import threading
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from ..call import Call, in_order
 from ..errors import OcrError
-from ..home import writing
 from ..job import Job
 from ..pipeline.reading import read_inputs
 from ..pipeline.result import Result, failure
@@ -23,79 +18,33 @@ from ..sources.inputs import stamp
 from ..sources.kinds import known_extensions
 from ..sources.targets import is_url, to_path
 from .console import progress, say, show
-from .output import suffix, text_of, write_result
+from .folder import OutputFolder
+from .output import comment, standing_alone, suffix
 
-JOURNAL = ".ocr-posted.jsonl"
 BAR_CHARS = 24
-
-
-class _Journal:
-    """Which output belongs to which input, and how that stood. Lines are only ever appended."""
-
-    def __init__(self, folder: Path, job: Job) -> None:
-        self._folder, self._suffix = folder, suffix(job)
-        self._recipe = repr(
-            replace(job.options, password=None, backend=job.options.backend or job.config.backend)
-        )
-        self._entries: dict[str, tuple[str, object]] = {}
-        self._lock = threading.Lock()
-        with writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / JOURNAL).touch()
-            for line in (folder / JOURNAL).read_bytes().splitlines():
-                with suppress(ValueError):  # a line that a kill cut short
-                    key, name, state = json.loads(line)
-                    self._entries[key] = name, state
-        self._taken = {name.casefold() for name, _ in self._entries.values()}
-
-    def _key(self, target: str) -> str:
-        return (target if is_url(target) else os.path.realpath(target)) + self._suffix
-
-    def state(self, target: str) -> object:
-        return [self._recipe, *stamp(Path(target))]
-
-    def claim(self, target: str, wanted: str) -> Path:
-        """Return the input's output path, which is no other input's and no file of the user's."""
-        key = self._key(target)
-        if key not in self._entries:
-            name, number = wanted + self._suffix, 1
-            while name.casefold() in self._taken or os.path.lexists(self._folder / name):
-                number += 1
-                name = f"{wanted}-{number}{self._suffix}"
-            self._taken.add(name.casefold())
-            self.record(target, None, name)
-        return self._folder / self._entries[key][0]
-
-    def is_done(self, target: str) -> bool:
-        name, state = self._entries[self._key(target)]
-        return state == self.state(target) and (self._folder / name).exists()
-
-    def record(self, target: str, state: object, name: str | None = None) -> None:
-        key = self._key(target)
-        with self._lock, writing(self._folder), (self._folder / JOURNAL).open("a") as file:
-            self._entries[key] = name or self._entries[key][0], state
-            file.write(f"\n{json.dumps([key, *self._entries[key]])}")
 
 
 def read_batch(targets: list[str], job: Job, output: Path | None) -> int:
     names = dict(_expand(targets, job))
-    journal = _Journal(output, job) if output else None
-    paths = (
-        {target: journal.claim(target, name) for target, name in names.items()} if journal else {}
-    )
-    pending = [target for target in names if not (journal and journal.is_done(target))]
+    folder = OutputFolder(output, suffix(job)) if output else None
+    pending = []
+    for target, name in names.items():
+        if folder:
+            folder.claim(_source(target), name)
+        if not (folder and folder.is_done(_source(target), _state(target, job))):
+            pending.append(target)
+    debug_names = {target: f"{n}-{Path(names[target]).name}" for n, target in enumerate(names, 1)}
     finished: list[bool] = []
 
     def read(target: str, call: Call) -> Result:
-        state = journal and journal.state(target)
+        state = _state(target, job)
+        own = job.with_call(call).for_input(debug_names[target])
         try:
-            result = read_inputs(
-                find_inputs(target, caller_in_shell(), job.with_call(call)), job.with_call(call)
-            )[0]
-            if journal:
-                write_result(result, paths[target])
-                journal.record(target, state if result.complete else None)
-                result.text = ""
+            result = read_inputs(find_inputs(target, caller_in_shell(), own), own)[0]
+            if folder:
+                if note := folder.write(_source(target), result, state):
+                    result.call_notes.append(note)
+                result.text, result.blocks = "", None
         except OcrError as error:
             result = failure(target, OcrError(str(error).removeprefix(f"Cannot read {target}: ")))
         finished.append(result.complete)
@@ -103,15 +52,34 @@ def read_batch(targets: list[str], job: Job, output: Path | None) -> int:
         progress(f"[{bar:-<{BAR_CHARS}}] {len(finished)}/{len(pending)}")
         return result
 
+    failed = 0
     for result in in_order(read, pending, job.backend.concurrency(job), job.call):
-        if not journal or result.notes:
+        failed += result.failed
+        if not folder or result.notes or result.call_notes:
             say(result.header())
-        if not journal and not result.failed:
-            title = f"<!-- {replace(result, facts=[], notes=[]).header()} -->\n\n"
-            show(text_of(result) if result.frame is not None else f"{title}{result.text}\n")
-    skipped = f", {len(names) - len(pending)} already done" if len(pending) < len(names) else ""
-    say(f"{finished.count(True)} read, {finished.count(False)} failed{skipped}.")
+        if not folder and not result.failed:
+            text = standing_alone(result)
+            show(f"{comment(result.label)}\n\n{text}\n" if result.blocks is None else text)
+    partly, done = finished.count(False) - failed, len(names) - len(pending)
+    counts = [f"{finished.count(True)} read", f"{failed} failed"]
+    counts += [f"{partly} only partly read"] * bool(partly) + [f"{done} already done"] * bool(done)
+    say(f"{', '.join(counts)}.")
     return int(not all(finished))
+
+
+def _source(target: str) -> str:
+    return target if is_url(target) else os.path.realpath(target)
+
+
+def _state(target: str, job: Job) -> object:
+    """Return what must be unchanged for an output to be up to date. Journals hold this form."""
+    options = job.options
+    recipe = (
+        f"Options(prompt='', format={options.format!r}, region={options.region}, "
+        f"pages={options.pages!r}, backend={options.backend or job.config.backend!r}, "
+        f"encoding={options.encoding!r}, password=None, until=None, patience_s=None)"
+    )
+    return [recipe, *stamp(Path(target))]
 
 
 def _expand(targets: list[str], job: Job) -> Iterator[tuple[str, str]]:

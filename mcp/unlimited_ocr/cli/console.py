@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import io
-import re
 import shutil
 import sys
 import threading
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from ..controls import visible
+
 _lock = threading.Lock()
 
 
@@ -18,24 +18,20 @@ def use_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
-def _visible(text: str) -> str:
-    return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
-
-
 def show(text: str) -> None:
-    print(_visible(text) if sys.stdout.isatty() else text, flush=True)
+    print(visible(text), flush=True)
 
 
 def say(message: str) -> None:
     with _lock:
         _overwrite("")
-        print(_visible(message), file=sys.stderr, flush=True)
+        print(visible(message), file=sys.stderr, flush=True)
 
 
 def progress(message: str) -> None:
     """Show a line that the next one replaces, on a terminal only."""
     with _lock:
-        _overwrite(_visible(message))
+        _overwrite(visible(message))
 
 
 def _overwrite(message: str) -> None:

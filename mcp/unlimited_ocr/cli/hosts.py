@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterator
 
-from ..config import config_path, load_config
+from .. import jsonc
+from ..config import config_path, config_text, load_config
 from ..errors import OcrError
-from ..formats.decoding import decode
-from ..hosts import jsonc
+from ..home import home
 from ..hosts.installing import Changes, to_install, to_uninstall
-from ..hosts.plans import HOSTS
-from ..launch import command
+from ..hosts.plans import HOSTS, Plan
+from ..launch import CHECKOUT, command
 from .console import say
 from .setup import install_workers
 
@@ -32,8 +33,9 @@ def install(arguments: list[str]) -> int:
         install_workers()
     changes = to_install(HOSTS[given.host](given.project))
     if given.web and not config.web_enabled:
-        text = decode(config_path().read_bytes(), None) if config_path().exists() else ""
-        enabled = jsonc.with_member(text if text.strip() else "{}\n", ["web", "enabled"], True)
+        text = config_text()
+        text = f"{{}}\n{text}" if jsonc.is_blank(text) else text
+        enabled = jsonc.with_member(text, ["web", "enabled"], True)
         changes.want(config_path(), enabled.encode())
     return _carry_out(
         changes, given.dry_run, f"Installed. Restart {given.host}, and paste an image."
@@ -44,7 +46,29 @@ def uninstall(arguments: list[str]) -> int:
     given = _parser("uninstall", "Remove what install added to a host.").parse_args(arguments)
     plan = HOSTS[given.host](given.project)
     ending = "Removed." if plan.record.exists() else f"Nothing is installed in {plan.folder}."
-    return _carry_out(to_uninstall(plan), given.dry_run, ending)
+    return _carry_out(to_uninstall(plan), given.dry_run, "\n".join([ending, *_left_behind(plan)]))
+
+
+def _left_behind(removed: Plan) -> Iterator[str]:
+    yield "These stay, since the command line and other hosts may use them:"
+    for host, flags, plan in _installed():
+        if plan.record != removed.record:
+            yield f"- The install in {plan.folder}. Run: {command('uninstall', host, *flags)}"
+    if home().exists():
+        yield f"- The CPU reader, your settings and stored documents. Delete the folder {home()}"
+    if (home() / "api-key").exists():
+        yield "- The model that `serve` downloaded, in llama.cpp's cache: llama-server --cache-list"
+    if CHECKOUT:
+        yield f"- This program. Delete the folder {CHECKOUT}"
+    else:
+        yield "- This program. Run `pipx uninstall unlimited-ocr-mcp`, or the same with pip."
+
+
+def _installed() -> Iterator[tuple[str, tuple[str, ...], Plan]]:
+    for host, plan_for in HOSTS.items():
+        for flags in ((), ("--project",)):
+            if (plan := plan_for(bool(flags))).record.exists():
+                yield host, flags, plan
 
 
 def _carry_out(changes: Changes, dry_run: bool, ending: str) -> int:
@@ -63,10 +87,12 @@ def _carry_out(changes: Changes, dry_run: bool, ending: str) -> int:
 
 def host_state(host: str) -> str:
     states = []
-    for flags in ((), ("--project",)):
-        if (plan := HOSTS[host](bool(flags))).record.exists():
+    for name, flags, plan in _installed():
+        if name == host:
             changes = to_install(plan)
             stale = f", but not from this copy or version. Run: {command('install', host, *flags)}"
             problem = stale if changes.files else changes.undone and f". {changes.undone}"
             states.append(f"installed in {plan.folder}{problem}")
-    return "; ".join(states) or f"not installed. Run: {command('install', host)}"
+    if not states:
+        raise OcrError(f"Not installed. Run: {command('install', host)}")
+    return "; ".join(states)

@@ -3,33 +3,43 @@
 from __future__ import annotations
 
 import argparse
+import glob
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from .. import __version__
 from ..call import Call
+from ..config import Config, load_config
 from ..errors import UsageError
 from ..job import Job, Options
 from ..pipeline.jobs import Jobs
 from ..pipeline.reading import read_inputs
+from ..pipeline.result import Result
 from ..sources.caller import caller_in_shell
 from ..sources.finding import find_inputs
 from ..sources.kinds import known_extensions
-from ..sources.targets import is_url, to_path
+from ..sources.targets import is_path, is_post, is_url, to_path
 from .console import progress, say, show
-from .output import suffix, text_of, write_result
+from .output import check_replaceable, file_content, suffix, text_of, write_file
 
 USAGE = """%(prog)s [TARGET [PROMPT [SAVE]]] [options]
        %(prog)s FILE_OR_FOLDER... [-o FOLDER] [options]
        %(prog)s setup [IMAGE] | status | serve [FLAG...] | install HOST | uninstall HOST"""
 MAX_PROCESSES = 16
+#: It starts as a path does, or ends in a slash or an extension, or is one word with a slash.
+_PATH_SHAPE = re.compile(
+    r"^(?:[.~]{0,2}|[A-Za-z]:)[/\\]|(?:[/\\]|\.[A-Za-z]\w{1,4})$|^\S*[/\\]\S*$"
+)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         usage=USAGE,
         description="Read the text of images and documents. TARGET is a path, a URL, `latest` "
-        "(the default: what was last posted in opencode), prt_ID, msg_ID[:N] or session:ID.",
+        "(the default: what was last posted in opencode), prt_ID, msg_ID[:N], session:ID, "
+        "`clipboard`, or - for standard input.",
     )
     add = parser.add_argument
     add("targets", nargs="*", help=argparse.SUPPRESS)
@@ -39,13 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--pages", metavar="1-3,7", help="pages, slides or sheets")
     add("--encoding", help="of a CSV, HTML or subtitle file that is not UTF-8")
     add("--password", help="of an encrypted PDF; - asks for it")
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        metavar="PATH",
-        help="a file for one input, a folder for several",
-    )
+    add("-o", "--output", metavar="PATH", help="a text file for one input, or a folder/")
     add("--debug", type=Path, metavar="FOLDER", help="write what each stage of the CPU reader saw")
     add("--version", action="version", version=__version__)
     return parser
@@ -77,41 +81,84 @@ def read(arguments: list[str]) -> int:
         given.password,
         debug=given.debug and given.debug.expanduser().absolute(),
     )
-    jobs = Jobs()
-    with jobs.start(options, Call(progress)) as job:
-        several = len(targets) > 1 and _looks_like_a_file(targets[1], job)
-        into_folder = given.output and given.output.is_dir() and to_path(targets[0]).is_file()
-        if not (several or into_folder or os.path.isdir(to_path(targets[0]))):
-            return _read_one(targets, job, given.output)
-    from .batch import read_batch
+    config = load_config()
+    output = Path(given.output).expanduser() if given.output not in (None, "", "-") else None
+    into_folder = bool(output and (output.is_dir() or given.output.endswith(("/", os.sep))))
+    if _is_batch(targets, into_folder, config):
+        from .batch import read_batch
 
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    with Jobs(min(cores, MAX_PROCESSES)).start(options, Call()) as job:
-        return read_batch(targets, job, given.output)
+        with Jobs(min(_cores(), MAX_PROCESSES)).start(options, Call()) as job:
+            return read_batch(targets, job, output)
+    if len(targets) > 3:
+        raise UsageError(f"{targets[1]!r} is no file. Quote a prompt of several words.")
+    target, prompt, destination = [*targets, "", ""][:3]
+    if output and not into_folder:
+        if output.exists() and to_path(target).exists() and output.samefile(to_path(target)):
+            raise UsageError(f"-o would overwrite the input, {output}. Choose another path.")
+        check_replaceable(output, config)
+    with Jobs().start(replace(options, prompt=prompt), Call(progress)) as job:
+        if len(prompt.split()) == 1 and not _selects_a_task(prompt):
+            say(f"There is no file {prompt!r}, so it is taken as the prompt.")
+        results = read_inputs(find_inputs(target, caller_in_shell(), job), job, destination)
+        if output and (into_folder or len(results) > 1):
+            _write_numbered(results, output, job, is_post(target))
+        else:
+            _give(results, output, job)
+    return int(not all(result.complete for result in results))
 
 
-def _looks_like_a_file(text: str, job: Job) -> bool:
-    one_word = len(text.split()) == 1 and os.path.splitext(text)[1].lower() in known_extensions(
-        job.config
-    )
-    return bool(text.strip()) and (one_word or is_url(text) or os.path.exists(to_path(text)))
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _read_one(arguments: list[str], job: Job, output: Path | None) -> int:
-    if len(arguments) > 3:
-        raise UsageError(f"{arguments[1]!r} is no file. Quote a prompt of several words.")
-    target, prompt, destination = [*arguments, "", ""][:3]
-    if output and output.exists() and to_path(target).exists() and output.samefile(to_path(target)):
-        raise UsageError(f"-o would overwrite the input, {output}. Choose another path.")
-    job = job.with_options(prompt=prompt)
-    results = read_inputs(find_inputs(target, caller_in_shell(), job), job, destination)
+def _is_batch(targets: list[str], into_folder: bool, config: Config) -> bool:
+    first = targets[0]
+    if len(targets) > 1 and _is_meant_as_a_file(targets[1], config):
+        return True
+    if not is_path(first):
+        return False
+    path = to_path(first)
+    # Windows shells leave patterns to the program.
+    pattern = not path.exists() and bool(glob.glob(first))
+    return pattern or path.is_dir() or (into_folder and len(targets) == 1)
+
+
+def _is_meant_as_a_file(text: str, config: Config) -> bool:
+    """Tell a file from a prompt. One that is missing must be an error, not a prompt."""
+    text = text.strip()
+    if not text:
+        return False
+    if is_url(text) or os.path.exists(to_path(text)):
+        return True
+    if len(text.split()) == 1 and os.path.splitext(text)[1].lower() in known_extensions(config):
+        return True
+    return bool(_PATH_SHAPE.search(text)) and not _selects_a_task(text)
+
+
+def _selects_a_task(prompt: str) -> bool:
+    options = Options(prompt)
+    return options.describes or options.wants_boxes or bool(options.sought)
+
+
+def _give(results: list[Result], output: Path | None, job: Job) -> None:
     for number, result in enumerate(results, 1):
         say(result.header())
-        if output and not result.failed:
-            several = len(results) > 1 or output.is_dir()
-            write_result(result, output / f"{number}{suffix(job)}" if several else output)
+        if output:
+            write_file(result, output, job.config)
         elif text := text_of(result):
             show("\n" * (number > 1) + text)
-    return int(not all(result.complete for result in results))
+
+
+def _write_numbered(results: list[Result], output: Path, job: Job, posted: bool) -> None:
+    """A post can be read again, so its text may be replaced. What the clipboard held cannot."""
+    import hashlib
+
+    from .folder import OutputFolder
+
+    folder = OutputFolder(output, suffix(job))
+    for number, result in enumerate(results, 1):
+        say(result.header())
+        if not result.failed:
+            digest = hashlib.sha256(file_content(result)).hexdigest()
+            folder.claim(source := f"post {number}" if posted else digest, str(number))
+            say(folder.write(source, result) or f"Wrote {folder.path_of(source)}")

@@ -6,6 +6,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from .. import __version__
 from ..call import Call
@@ -29,40 +30,50 @@ def status(arguments: list[str]) -> int:
     )
     parser.add_argument("--web", action="store_true", help="only the web and the store")
     only_web = parser.parse_args(arguments).web
-    config, jobs = load_config(), Jobs()
-    show(f"unlimited-ocr-mcp {__version__} on Python {sys.version.split()[0]}")
-    _row(
-        "config",
-        f"{config_path()}{'' if config_path().exists() else ' (absent: the defaults apply)'}",
-    )
-    ready = True
-    if not only_web:
-        _checked("database", _database)
-        working = {name: _checked(name, partial(_detail, jobs, name)) for name in config.backends}
-        delegate = _health(jobs, "auto").delegate if config.backend == "auto" else None
-        _row("backend", f"auto, which now uses {delegate}" if delegate else config.backend)
-        ready = working[delegate or config.backend]
-        for host in HOSTS:
-            _checked(host, lambda: host_state(host))  # noqa: B023
-    for name, text in _web(config):
-        _row(name, text)
+    config = load_config()
+    ready, rows = (True, []) if only_web else _reading(config)
+    state = "" if config_path().exists() else " (absent: the defaults apply)"
+    about = [
+        ("version", f"unlimited-ocr-mcp {__version__} on Python {sys.version.split()[0]}"),
+        ("config", f"{config_path()}{state}"),
+    ]
+    for name, text in [*rows, *_web(config), *about]:
+        show(f"{name:<10} {text}")
     return int(not ready)
 
 
-def _row(name: str, text: str) -> None:
-    show(f"{name:<10} {text}")
+def _reading(config: Config) -> tuple[bool, list[tuple[str, str]]]:
+    """Say whether reading works. Every part but the backend that reads is optional."""
+    jobs = Jobs()
+    delegate = _health(jobs, "auto").delegate if config.backend == "auto" else None
+    used = delegate or config.backend
+    parts = {name: _checked(partial(_detail, jobs, name)) for name in config.backends}
+    reader = parts.pop(used)
+    others = [*parts.items(), ("database", _checked(_database))]
+    others += [(host, _checked(partial(host_state, host))) for host in HOSTS]
+    return reader.works, [
+        ("reading", f"works, with {used}" if reader.works else f"does not work. {reader.detail}"),
+        ("backend", f"auto, which now uses {used}" if delegate else used),
+        (used, reader.detail if reader.works else "not ready"),
+        *((name, p.detail if p.works else f"optional. {p.detail}") for name, p in others),
+    ]
 
 
-def _checked(name: str, describe: Callable[[], str]) -> bool:
+class _Part(NamedTuple):
+    works: bool
+    detail: str
+
+
+def _checked(describe: Callable[[], str]) -> _Part:
     try:
-        _row(name, describe())
+        return _Part(True, describe())
     except OcrError as error:
-        _row(name, f"not ready. {error}")
-        return False
-    return True
+        return _Part(False, str(error))
 
 
 def _database() -> str:
+    if not database_path().exists():
+        raise OcrError(f"Only `latest` needs opencode's, and there is none at {database_path()}")
     with opened() as db:
         return f"{database_path()} ({' and '.join(layout.name for layout in layouts(db))} tables)"
 
@@ -90,6 +101,9 @@ def _web(config: Config) -> Iterator[tuple[str, str]]:
             f"search {settings.SEARCH_S} s, Exa {settings.EXA_S} s, fetch {fetch_s:g} s",
         )
     else:
-        yield "web", 'off. To turn it on, set "web": {"enabled": true} in config.json.'
+        yield (
+            "web",
+            'optional, and off. To turn it on, set "web": {"enabled": true} in config.json.',
+        )
     sizes = [found.st_size for _, found in store.entries()]
     yield "store", f"{len(sizes)} results, {sum(sizes) / 2**20:.1f} of {store.MAX_BYTES >> 20} MB"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from .. import jsonc
 from ..launch import server_argv
 from ..schema import Json
-from . import jsonc
 from .plans import NAME, environment
 
 #: What was added: the entry's `path`, its `command`, and how much was `there` before. That is the

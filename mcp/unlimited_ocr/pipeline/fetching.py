@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from ..controls import visible
 from ..errors import OcrError
 from ..formats.decoding import declared_encoding, decode
 from ..formats.html import read_page
@@ -66,7 +67,7 @@ def _read(url: str, download: Download, response: Response, job: Job) -> Result:
 
 
 def _page(url: str, title: str, text: str, *facts: str) -> Result:
-    return Result(url, text, list(filter(None, (title[:200], *facts))), storable=True)
+    return Result(url, visible(text), list(filter(None, (title[:200], *facts))), storable=True)
 
 
 def _through_deepseek(url: str, download: Download, job: Job, why: OcrError) -> Result:

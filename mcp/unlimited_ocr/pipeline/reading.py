@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..call import Call, in_order
+from ..crashes import traced
 from ..errors import OcrError, about_input
 from ..formats.choosing import open_document
 from ..job import Job
@@ -41,14 +42,17 @@ def read_inputs(
     def one(index: int, call: Call) -> Result:
         source, saved = sources[index], []
         try:
-            source = best_copy(source, job.with_call(call))
-            if destination:
-                saved.append(save(source, destination, index + 1 if len(sources) > 1 else None))
-            result = read(source, job.with_call(call))
+            with traced():
+                number = index + 1 if len(sources) > 1 else None
+                own = job.with_call(call).for_input(str(number or ""))
+                source = best_copy(source, own)
+                if destination:
+                    saved.append(save(source, destination, number))
+                result = read(source, own)
         except OcrError as error:
             errors.append(about_input(source.label, type(error)(" ".join([str(error), *saved]))))
             result = failure(source.label, error)
-        return replace(result, remarks=[*source.notes, *saved])
+        return replace(result, call_notes=[*source.notes, *saved])
 
     concurrency = job.backend.concurrency(job) if len(sources) > 1 else 1
     results = list(in_order(one, range(len(sources)), concurrency, job.call))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from ..controls import visible
 from ..job import Options
 from ..layout import to_markdown
 from ..page import Block, Box, Page, Word, around
+from ..schema import Json
 from .arranging import arrange
-from .result import RenderedPage
 
 DOUBTFUL = 0.5
 #: One doubtful mark on a full screen is nearly always an icon, and no cause for alarm.
@@ -20,10 +20,24 @@ MAX_BLOCK_CHARS = 1500
 _OTHERS = "Try backend llama, or tesseract with that language installed."
 
 
+@dataclass(frozen=True)
+class RenderedPage:
+    text: str = ""
+    #: For JSON, in place of the text.
+    blocks: tuple[Json, ...] = ()
+    #: What was cut or not read. It makes the result incomplete.
+    missing: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    backends: tuple[str, ...] = ()
+    size: tuple[int, int] | None = None
+    #: Why nothing of it was read.
+    error: str | None = None
+
+
 def render(page: Page, options: Options, number: int | None) -> RenderedPage:
     """`number` is None for a file of one page."""
     blocks = arrange(page)
-    notes = [*page.missing, *page.notes, *_doubts(page)]
+    notes = [*page.notes, *(() if page.unread else _doubts(page))]
     if options.describes and not page.answers:
         notes.append(
             "This backend cannot describe an image, so this is its text. A description needs a "
@@ -36,10 +50,11 @@ def render(page: Page, options: Options, number: int | None) -> RenderedPage:
         blocks = list(_located(blocks, options.sought))
         if not blocks and number is None:
             notes.append(f"{options.sought[:100]!r} was not found in the text that was read.")
+    text, as_json = "", []
     if raw:
         text = page.raw or ""
     elif options.format == "json":
-        text = "\n".join(_json_lines(blocks, number))
+        as_json = list(_json_blocks(blocks, number))
     elif options.wants_boxes or options.sought:
         text = "\n\n".join(
             f"<!-- {b.box.as_region()} -->\n{b.text}" if b.box else b.text for b in blocks
@@ -50,17 +65,26 @@ def render(page: Page, options: Options, number: int | None) -> RenderedPage:
     if (options.wants_boxes or options.sought) and blocks and not any(b.box for b in blocks):
         notes.append("No boxes are known for this text.")
     insets = (block.inset.page.backend for block in page.blocks if block.inset)
-    return RenderedPage(text, tuple(notes), (page.backend, *insets), page.size, not page.missing)
+    return RenderedPage(
+        visible(text),
+        tuple(as_json),
+        (*page.missing, *_unread(page)),
+        tuple(notes),
+        (page.backend, *insets),
+        page.size,
+    )
 
 
-def _doubts(page: Page) -> Iterator[str]:
+def _unread(page: Page) -> Iterator[str]:
     if page.unread:
         yield (
             f"Warning: {len(page.unread)} line(s) could not be read, the first at "
             f"{page.unread[0].as_region()}, and are missing or wrong below. They may be in a "
             f"script that this backend lacks (such as Cyrillic, Korean or Arabic). {_OTHERS}"
         )
-        return
+
+
+def _doubts(page: Page) -> Iterator[str]:
     words = [word for block in page.blocks for word in _words(block)]
     if mixed := next((word.text for word in words if _is_half_greek(word.text)), None):
         yield f"Warning: Greek is misread, as in {mixed[:30]!r}. {_OTHERS}"
@@ -118,7 +142,7 @@ def _located(blocks: list[Block], sought: str) -> Iterator[Block]:
         start, last = haystack.find(needle, start + len(needle)), span
 
 
-def _json_lines(blocks: list[Block], number: int | None) -> Iterator[str]:
+def _json_blocks(blocks: list[Block], number: int | None) -> Iterator[Json]:
     for line in _lines(blocks):
         for start in range(0, len(line.text), MAX_BLOCK_CHARS):
             members = {
@@ -129,12 +153,4 @@ def _json_lines(blocks: list[Block], number: int | None) -> Iterator[str]:
                 "page": number,
                 "continues": start > 0 or None,
             }
-            yield json.dumps(
-                {k: v for k, v in members.items() if v is not None}, ensure_ascii=False
-            )
-
-
-def wrap_json(frame: dict[str, int], lines: str) -> str:
-    """Make one JSON document of any run of whole lines."""
-    blocks = lines.strip("\n").replace("\n", ",\n")
-    return json.dumps({**frame, "blocks": []}).removesuffix("]}") + f"\n{blocks}\n]}}"
+            yield {name: value for name, value in members.items() if value is not None}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import OcrError
-from ..pipeline.result import Result
+from ..pipeline.result import Result, with_offsets
 from ..schema import Json
 from ..sources.inputs import stamp
 from .finding import passages
@@ -64,8 +64,9 @@ def _selected(results: list[Result], arguments: Json) -> list[tuple[int, Result]
 
 def _joined(chosen: list[tuple[int, Result]]) -> Result:
     label = f"{len(chosen)} results"
-    if all(result.frame is not None or result.failed for _, result in chosen):
-        return Result(label, "\n".join(r.text for _, r in chosen if r.text), frame={})
+    if all(result.blocks is not None or result.failed for _, result in chosen):
+        text, blocks = with_offsets([block for _, r in chosen for _, block in r.blocks or ()])
+        return Result(label, text, blocks=blocks)
     return Result(label, "\n\n".join(f"<!-- {i}: {r.header()} -->\n\n{r.text}" for i, r in chosen))
 
 
@@ -75,7 +76,7 @@ def _search(
     summary, found = passages(chosen, terms, mode, offset)
     if not found:
         looser = "fewer words" if mode == "fuzzy" else 'findMode="fuzzy"'
-        unread = "" if all(result.complete for _, result in chosen) else " Not all pages were read."
+        unread = "" if all(result.complete for _, result in chosen) else " Not all of it was read."
         raise OcrError(f"{summary}{unread} Try {looser}, or page with offset.")
     while len(found) > 1 and any(a > b for a, b in zip(size_of("\n\n".join(found)), budget)):
         found.pop()

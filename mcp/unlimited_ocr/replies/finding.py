@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 
+from ..controls import visible
 from ..pipeline.result import Result
 from .fitting import place_of
 
@@ -56,7 +57,7 @@ def passages(
             for rank, (start, end) in enumerate(spans[:MAX_HITS_EACH], counts[term]):
                 entry = f"urlIndex {index}, {result.label[:100]}" if len(results) > 1 else ""
                 where = ", ".join(filter(None, (entry, place_of(result, start), f"offset {start}")))
-                around = result.text[max(start - CONTEXT_CHARS, 0) : end + CONTEXT_CHARS]
+                around = visible(result.text[max(start - CONTEXT_CHARS, 0) : end + CONTEXT_CHARS])
                 shown.append((rank, f"--- {term[:60]!r} at {where} ---\n{around}"))
             counts[term] += len(spans)
     summary = ", ".join(f"{count} hit(s) for {term[:60]!r}" for term, count in counts.items()) + "."

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
 from bisect import bisect
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..pipeline.rendering import wrap_json
-from ..pipeline.result import Result
+from ..pipeline.result import Result, json_document, json_line
+from ..schema import Json
 
 MAX_OUTLINE_ENTRIES = 30
 MAX_HEADER_BYTES = 2400
@@ -24,7 +25,7 @@ class Budget(NamedTuple):
 USUAL = Budget(44_000, 1850)
 #: By the start of the client's name. Pi cuts at 20 KB, and Codex at about 10,000 bytes.
 _SMALLER = {r"pi\b": Budget(17_500, 1850), r"codex\b": Budget(9_000, 1850)}
-WHOLE = Budget(2**20, 2**20)
+WHOLE = Budget(2**21, 2**20)
 
 
 def budget_for(client: str) -> Budget:
@@ -32,28 +33,51 @@ def budget_for(client: str) -> Budget:
 
 
 def size_of(text: str) -> Budget:
-    return Budget(len(text.encode(errors="replace")) + 2, text.count("\n") + 2)
+    """Measure it as a JSON string, since that is how some hosts pass it to the model."""
+    escaped = json.dumps(text, ensure_ascii=False).encode(errors="replace")
+    return Budget(len(escaped) + 2, text.count("\n") + 2)
+
+
+def _start_of(text: str, size_bytes: int) -> str:
+    text = text[: max(size_bytes, 0)]
+    while text and (size := size_of(text).size_bytes) > size_bytes:
+        text = text[: len(text) * size_bytes // size]
+    return text
+
+
+def shortened(header: str, size_bytes: int) -> str:
+    start = _start_of(header, size_bytes)
+    return header if start == header else f"{start}…"
 
 
 def cut(result: Result, offset: int, limit: int | None, budget: Budget) -> tuple[str, int]:
-    """Return what fits from `offset` on, and the offset after it. JSON stays whole blocks."""
-    text, as_json = result.text, result.frame is not None
-    if as_json:
-        offset = text.rfind("\n", 0, offset) + 1
-        budget = Budget(int(budget.size_bytes * 0.95) - 60, budget.lines - 2)
-    longest = text[offset : offset + max(budget.size_bytes, 0)].encode(errors="replace")
-    piece = longest[: max(budget.size_bytes, 0)].decode(errors="ignore")
-    piece = "\n".join(piece.split("\n", max(budget.lines, 1))[: max(budget.lines, 1)])
-    fits = len(piece)
+    """Return what fits from `offset` on, and the offset after it."""
+    if result.blocks is not None:
+        return _cut_json(result, result.blocks, offset, limit, budget)
+    text, lines = result.text, max(budget.lines, 1)
+    piece = _start_of(text[offset : offset + max(budget.size_bytes, 0)], budget.size_bytes)
+    fits = len("\n".join(piece.split("\n", lines)[:lines]))
     end = offset + min(fits, limit or fits)
-    if end < len(text) and (as_json or end == offset + fits):
-        line_end = text.rfind("\n", offset, end + as_json) + 1
-        if as_json and not line_end:  # one block is more than `limit`
-            line_end = text.find("\n", offset, offset + fits + 1) + 1
-            line_end = line_end or (len(text) if offset + fits >= len(text) else offset)
-        end = line_end if as_json or line_end > (offset + end) / 2 else end
-    shown = text[offset:end]
-    return shown if result.frame is None else wrap_json(result.frame, shown), end
+    if end == offset + fits < len(text):
+        line_end = text.rfind("\n", offset, end) + 1
+        end = line_end if line_end > (offset + end) / 2 else end
+    return text[offset:end], end
+
+
+def _cut_json(
+    result: Result, blocks: list[tuple[int, Json]], offset: int, limit: int | None, budget: Budget
+) -> tuple[str, int]:
+    """Give whole blocks, from the one that holds `offset`. The first may be over `limit`."""
+    lines: list[str] = []
+    size_bytes, chars = size_of(json_document(result.members, ())).size_bytes, 0
+    for start, block in blocks[max(bisect([start for start, _ in blocks], offset) - 1, 0) :]:
+        line = json_line(block)
+        size_bytes, chars = size_bytes + size_of(line).size_bytes, chars + len(line) + 2
+        full = size_bytes > budget.size_bytes or len(lines) + 2 >= budget.lines
+        if full or (lines and limit and chars > limit):
+            return json_document(result.members, lines), start
+        lines.append(line)
+    return json_document(result.members, lines), len(result.text)
 
 
 def pointer(identifier: str, index: int | None, start: int, end: int, total: int) -> str:
@@ -66,8 +90,8 @@ def pointer(identifier: str, index: int | None, start: int, end: int, total: int
 
 
 def place_of(result: Result, offset: int) -> str:
-    index = bisect([start for start, _ in result.marks], offset)
-    return result.marks[index - 1][1] if index else ""
+    index = bisect([start for start, _ in result.page_starts], offset)
+    return result.page_starts[index - 1][1] if index else ""
 
 
 def outline(result: Result) -> str:
@@ -82,7 +106,7 @@ def outline(result: Result) -> str:
         higher = [entry for entry in found if entry[0] <= rank]
         found = higher if len(found) > MAX_OUTLINE_ENTRIES and len(higher) > 2 else found
     entries = [(start, title) for _, start, title in found] or [
-        (start, "") for start, _ in result.marks
+        (start, "") for start, _ in result.page_starts
     ]
     step = -(-len(entries) // MAX_OUTLINE_ENTRIES) or 1
     lines = [
@@ -97,7 +121,7 @@ def reply(
 ) -> list[str]:
     """Return a header and a text for each result. `keep` stores them all and gives their id."""
     allowed = min(MAX_HEADER_BYTES, budget.size_bytes // (3 * len(results)))
-    headers = [_shortened(result.header(), allowed) for result in results]
+    headers = [shortened(result.header(), allowed) for result in results]
     size_bytes = budget.size_bytes - sum(
         size_of(header).size_bytes + _POINTER_BYTES for header in headers
     )
@@ -112,7 +136,7 @@ def reply(
         text, end = cut(result, 0, limit, share)
         if end < len(result.text):
             identifier = identifier or keep()
-            opening = outline(result) if result.storable and result.frame is None else ""
+            opening = outline(result) if result.storable and result.blocks is None else ""
             used = size_of(opening)
             if opening and used.size_bytes < share.size_bytes / 2 and used.lines < share.lines / 2:
                 text, end = cut(result, 0, limit, Budget(*(a - b for a, b in zip(share, used))))
@@ -122,12 +146,3 @@ def reply(
         texts[index] = text
         size_bytes, lines = size_bytes - size_of(text).size_bytes, lines - size_of(text).lines
     return [block for pair in zip(headers, texts) for block in pair]
-
-
-def _shortened(header: str, size_bytes: int) -> str:
-    data = header.encode(errors="replace")
-    return (
-        data.decode()
-        if len(data) <= size_bytes
-        else data[:size_bytes].decode(errors="ignore") + "…"
-    )

@@ -8,14 +8,15 @@ import re
 import threading
 import time
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import OcrError
 from ..home import home, private_folder, write_atomically
 from ..pipeline.result import Result
+from ..schema import Json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_AGE_S = 7 * 86_400
 MAX_ENTRIES = 200
 MAX_BYTES = 64 * 2**20
@@ -29,7 +30,7 @@ class Store:
         self._lock = threading.Lock()
 
     def keep(self, results: list[Result]) -> str:
-        results = [replace(result, remarks=[]) for result in results]
+        results = [replace(result, call_notes=[]) for result in results]
         identifier = (len(results) == 1 and results[0].key) or os.urandom(8).hex()
         if all(result.storable or result.failed for result in results):
             with suppress(OcrError):  # with a full disk, paging still works until the server stops
@@ -52,9 +53,21 @@ class Store:
         path = home() / "store" / f"{identifier}.json"
         with suppress(OSError, ValueError, KeyError, TypeError):
             if time.time() - path.stat().st_mtime < MAX_AGE_S:
-                return [Result(**result) for result in json.loads(path.read_bytes())["results"]]
+                entry = json.loads(path.read_bytes())
+                old = entry["version"] == 1
+                return [Result(**(_from_format_1(r) if old else r)) for r in entry["results"]]
             path.unlink()
         return None
+
+
+def _from_format_1(stored: Json) -> Json:
+    """JSON was kept as text, a block on each line. That text stays, so that its offsets hold."""
+    frame, marks = stored.pop("frame", None), stored.pop("marks", [])
+    stored.pop("remarks", None)
+    if frame is not None:
+        lines = re.finditer(".+", stored["text"])
+        stored |= {"members": frame, "blocks": [(m.start(), json.loads(m[0])) for m in lines]}
+    return stored | {"page_starts": marks}
 
 
 def _chars(kept: dict[str, list[Result]]) -> int:
@@ -62,7 +75,7 @@ def _chars(kept: dict[str, list[Result]]) -> int:
 
 
 def _write(identifier: str, results: list[Result]) -> bool:
-    entry = {"version": FORMAT_VERSION, "results": [asdict(result) for result in results]}
+    entry = {"version": FORMAT_VERSION, "results": [vars(result) for result in results]}
     data = json.dumps(entry, ensure_ascii=False).encode(errors="replace")
     if len(data) > MAX_BYTES:
         return False

@@ -12,6 +12,7 @@ from pathlib import Path
 from .. import __version__
 from ..call import Call, in_order
 from ..config import load_config
+from ..crashes import traced
 from ..errors import OcrError, UsageError, about_input
 from ..job import Job, Options
 from ..limits import MAX_URLS
@@ -21,7 +22,7 @@ from ..pipeline.result import Result, failure
 from ..processes.children import stop_all
 from ..replies.browsing import browse
 from ..replies.fitting import WHOLE, Budget, budget_for, reply
-from ..replies.store import Store
+from ..replies.store import FORMAT_VERSION, Store
 from ..schema import Json
 from ..sources.caller import Caller
 from ..sources.finding import find_inputs
@@ -78,11 +79,12 @@ class Handlers:
 
         def fetch(place: str, call: Call) -> Result:
             try:
-                if is_url(place):
-                    from ..pipeline.fetching import fetch_url
+                with traced():
+                    if is_url(place):
+                        from ..pipeline.fetching import fetch_url
 
-                    return fetch_url(place, job.with_call(call))
-                return self._read(from_path(to_path(place)), job.with_call(call))
+                        return fetch_url(place, job.with_call(call))
+                    return self._read(from_path(to_path(place)), job.with_call(call))
             except OcrError as error:
                 errors.append(str(about_input(place, error)))
                 return failure(place, error)
@@ -156,5 +158,6 @@ def _key(source: Input, job: Job) -> str:
         else hashlib.sha256(content).digest()
     )
     asked = replace(job.options, until=None, patience_s=None)
-    recipe = (__version__, identity, asked, job.config._replace(web={}), job.worker.installed)
+    settings = job.config._replace(web={}), job.worker.installed
+    recipe = (__version__, FORMAT_VERSION, identity, asked, settings)
     return hashlib.sha256(ascii(recipe).encode()).hexdigest()[:16]

@@ -13,7 +13,8 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from ..call import Call, Task
-from ..errors import CancelledError
+from ..crashes import traced
+from ..errors import CancelledError, OcrError
 from ..schema import Json
 from . import protocol
 from .protocol import Dispatcher, ProtocolError, error_reply, is_identifier, member
@@ -97,11 +98,12 @@ class _Server:
 
     def _answer(self, message: Any, open_call: _OpenCall) -> Json | None:
         try:
-            reply = self._dispatcher.answer(message, open_call.call)
+            with traced():
+                reply = self._dispatcher.answer(message, open_call.call)
         except CancelledError:
             reply = None
-        except Exception as error:  # a bug must cost one call, not the session
-            reply = error_reply(message["id"], _internal(f"Internal error: {error!r:.500}"))
+        except OcrError as error:  # a bug must cost one call, not the session
+            reply = error_reply(message["id"], _internal(str(error)))
         with self.lock:
             open_call.ended.set()
         return None if open_call.call.cancelled else reply

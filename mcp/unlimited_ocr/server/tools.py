@@ -10,6 +10,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from ..config import load_config
+from ..crashes import traced
 from ..errors import OcrError, UsageError
 from ..limits import MAX_QUERIES, MAX_URLS
 from ..schema import BOOLEAN, STRING, Json, Schema, integer, one_of, record, strings, violation
@@ -142,7 +143,8 @@ class Tools:
 
                 self._handlers = Handlers(self._started_ms)
         try:
-            texts = self._handlers.run(name, _checked(arguments, tools[name][1]), request)
+            with traced():
+                texts = self._handlers.run(name, _checked(arguments, tools[name][1]), request)
             failed = False
         except OcrError as error:
             texts, failed = [f"Error: {error!s:.8000}"], True

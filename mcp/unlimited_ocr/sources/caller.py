@@ -21,9 +21,11 @@ class Caller:
     arguments: Json = field(default_factory=dict)
     #: When this server started. Calls from before that were left by an opencode that was killed.
     since_ms: float = 0
+    #: Only a command may read standard input and the clipboard. A tool call never does.
+    in_shell: bool = False
 
 
 def caller_in_shell() -> Caller:
     if session := os.environ.get("OPENCODE_SESSION_ID"):
-        return Caller("opencode", session=session)
-    return Caller("opencode" if os.environ.get("OPENCODE") else "shell")
+        return Caller("opencode", session=session, in_shell=True)
+    return Caller("opencode" if os.environ.get("OPENCODE") else "shell", in_shell=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import binascii
 import os
 import stat
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +58,22 @@ def from_path(path: Path) -> Input:
         base = "" if path.is_absolute() else f"; a relative one starts from {os.getcwd()}"
         raise OcrError(f"{reason(error)}. Check the path{base}.") from error
     return Input(str(path), content, kind, real.suffix.lower())
+
+
+def from_standard_input() -> Input:
+    if not sys.stdin or sys.stdin.isatty():
+        raise OcrError("nothing is piped in. Use it as in: ocr-posted - < shot.png")
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if not data:
+        raise OcrError("it is empty. Check the command that writes to it.")
+    if len(data) > MAX_FILE_BYTES:
+        raise OcrError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+    if not (kind := sniff(data)):
+        raise OcrError(
+            "it is not an image, a PDF or an Office file. Other formats go by their extension: "
+            "pass the file's path."
+        )
+    return Input("standard input", data, kind)
 
 
 def decode_data_url(url: str) -> bytes:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from pathlib import Path
 
+STANDARD_INPUT, CLIPBOARD = "-", "clipboard"
 _POST = re.compile(r"latest|session:\S+|prt_\w+|msg_\w+(:\d{1,4})?", re.A)
 
 
@@ -20,6 +21,11 @@ def is_url(target: str) -> bool:
 
 def is_data(target: str) -> bool:
     return target[:5].lower() == "data:"
+
+
+def is_path(target: str) -> bool:
+    named = target in (STANDARD_INPUT, CLIPBOARD)
+    return not (named or is_post(target) or is_url(target) or is_data(target))
 
 
 def to_path(target: str) -> Path:

@@ -11,6 +11,7 @@ from datetime import date, datetime, timedelta, timezone
 from ..call import Call
 from ..config import Config
 from ..connections import Deadline
+from ..controls import visible
 from ..errors import OcrError
 from ..schema import Json
 from .settings import EXA_S, SEARCH_S, Key, fetch_timeout_s
@@ -145,7 +146,7 @@ def _hit(result: Json) -> Hit:
             day = str((datetime.fromisoformat(found[0]) + timedelta(hours=8)).date())
         except (ValueError, OverflowError):
             day = ""
-    return Hit(str(result.get("title") or ""), str(result["url"]), str(text), day)
+    return Hit(str(result.get("title") or ""), str(result["url"]), visible(str(text)), day)
 
 
 def _unescaped(text: str) -> str:

@@ -9,14 +9,16 @@ from urllib.parse import urlsplit
 
 from ..call import Call, in_order
 from ..config import Config
+from ..controls import one_line
 from ..errors import OcrError, UsageError
 from ..limits import MAX_QUERIES
-from ..pipeline.result import Result, one_line
-from ..replies.fitting import Budget, cut
+from ..pipeline.result import Result
+from ..replies.fitting import Budget, cut, shortened, size_of
 from ..schema import Json
 from .providers import MAX_QUERY_CHARS, NAMES, Hit, Provider, Query
 from .settings import find_key, require_web
 
+_MORE_BYTES = 40  # the line that says how much of a page is not shown
 _BLIND_SPOTS = re.compile(
     r"(?i)weixin\.qq\.com|公众号|xiaohongshu|小红书|youtube|youtu\.be|v2ex|wechat"
 )
@@ -164,8 +166,8 @@ def _merged(queries: list[Query], found: list[list[Hit]]) -> list[Result]:
 
 
 def _entry(index: int, result: Result, shown_chars: int, budget: Budget) -> str:
-    head = f"[{index}] {result.header()}"
-    left = Budget(budget.size_bytes - len(head.encode(errors="replace")) - 50, budget.lines - 4)
+    head = shortened(f"[{index}] {result.header()}", budget.size_bytes - _MORE_BYTES)
+    left = Budget(budget.size_bytes - size_of(head).size_bytes - _MORE_BYTES, budget.lines - 4)
     text, end = cut(result, 0, shown_chars, left) if shown_chars else ("", 0)
     more = f"[{len(result.text) - end} more characters]" if end < len(result.text) else ""
     return "\n".join(filter(None, (head, text.strip(), more)))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -85,12 +84,9 @@ def _resolved(value: str, call: Call) -> str:
     """Run a value that starts with `!`. If that fails, the next source is used."""
     if not value.startswith("!"):
         return value
-    line = value[1:]
-    # Windows gets one string. From a list, its quotes would be escaped in a way that cmd lacks.
-    argv = f'cmd /d /s /c "{line}"' if sys.platform == "win32" else ["/bin/sh", "-c", line]
     with _lock, suppress(OcrError):
         if value not in _answers or time.monotonic() > _answers[value][0]:
-            output = run(argv, call, COMMAND_S).decode(errors="replace").strip()
+            output = run([value[1:]], call, COMMAND_S, shell=True).decode(errors="replace").strip()
             _answers[value] = time.monotonic() + COMMAND_KEPT_S, output.partition("\n")[0]
         return _answers[value][1]
     return ""

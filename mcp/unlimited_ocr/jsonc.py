@@ -1,4 +1,4 @@
-"""Edit JSON with comments and trailing commas, leaving every other character as it is.
+"""Read and edit JSON with comments and trailing commas, leaving every other character as it is.
 
 `without` undoes exactly what `with_member` added. Text that does not parse raises `ValueError`.
 """
@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 _SPACE = " \t\r\n\ufeff"
@@ -25,12 +24,11 @@ class _Member(NamedTuple):
     comma: int | None
 
 
-@dataclass
-class _Node:
+class _Node(NamedTuple):
     start: int
     end: int
     value: Any = None
-    members: list[_Member] = field(default_factory=list)
+    members: Sequence[_Member] = ()
 
     def member(self, key: str) -> _Member | None:
         return next((member for member in reversed(self.members) if member.key == key), None)
