@@ -50,6 +50,24 @@ def test_two_loops_give_the_good_part_and_say_so(model, server):
     assert text.count("again") <= 2
 
 
+ROW = "<tr><td>Coffee, large</td><td>3.50</td></tr>"
+
+
+def test_a_receipt_keeps_its_identical_rows_and_its_total(model):
+    model(f"<table><tr><td>Item</td><td>Price</td></tr>{ROW * 35}</table>Total 122.50")
+    Path("a.png").write_bytes(labelled("x", (400, 1200)))
+    text = cli("a.png").stdout
+    assert (text.count("| Coffee, large | 3.50 |"), text.endswith("Total 122.50\n")) == (35, True)
+
+
+@pytest.mark.parametrize(("rows", "ending"), [(200, "stop"), (100, "length")])
+def test_rows_past_the_room_or_the_tokens_are_a_loop_and_the_read_is_partial(model, rows, ending):
+    model(lambda request: chat_stream([f"{TEXT}<table>", *[ROW] * rows], ending))
+    Path("a.png").write_bytes(labelled("x", (400, 1200)))
+    done = cli("a.png", status=1)
+    assert ("repeats are dropped" in done.stderr, done.stdout.count("Coffee")) == (True, 1)
+
+
 def test_a_cut_reply_is_never_a_success(model, server):
     model(
         lambda request: chat_stream([TEXT], "length"),

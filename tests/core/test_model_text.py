@@ -71,9 +71,9 @@ def test_any_markup_gives_blocks_on_the_page(pieces, cut):
         assert not block.box or (PAGE.holds(*block.box[:2]) and PAGE.holds(*block.box[2:]))
 
 
-def stop(text, step=3):
+def stop(text, step=3, height_px=0):
     """Return where the guard stopped the stream and how much it kept, or None."""
-    guard = LoopGuard()
+    guard = LoopGuard(height_px)
     for start in range(0, len(text), step):
         if (good := guard.feed(text[start : start + step], start + step >= len(text))) is not None:
             return start + step, good
@@ -100,10 +100,43 @@ def test_a_synthetic_loop_is_stopped_early_and_what_came_before_is_kept(kind):
     assert len(GOOD) <= good < len(GOOD) + 200
 
 
-def test_thirty_equal_rows_are_a_table_and_forty_are_a_loop():
+def test_thirty_equal_rows_are_a_table_however_small_the_image():
     row = "<tr><td>Standard licence, one year</td><td>1</td><td>99.00</td></tr>"
     assert stop(f"<table><tr><td>Item</td></tr>{row * 30}</table>{GOOD}") is None
     assert stop(f"<table>{row * 40}")[0] < 35 * len(row)
+
+
+ROWS = {
+    "HTML": lambda n: "<tr><td>Standard licence, one year</td><td>99.00</td></tr>",
+    "Markdown": lambda n: "\n| Standard licence, one year | 99.00 |",
+    "numbered": lambda n: f"<tr><td>{n + 1}</td><td>Standard licence, one year</td></tr>",
+    "lines": lambda n: "Standard licence, one year   99.00\n",
+    "paragraphs": lambda n: "Standard licence, one year   99.00\n\n",
+    "boxes": lambda n: f"<|det|>text [80, {n * 2}, 900, {n * 2 + 2}]<|/det|>Standard licence\n",
+}
+
+
+@pytest.mark.parametrize("kind", ROWS)
+def test_equal_rows_run_as_far_as_the_image_has_room(kind):
+    rows = list(map(ROWS[kind], range(499)))
+    assert stop(GOOD + "".join(rows[:390]) + GOOD, 50, height_px=3200) is None
+    stopped, good = stop(GOOD + "".join(rows), 50, height_px=3200)
+    assert len(GOOD) <= good < len(GOOD) + 200
+    assert stopped < len(GOOD + "".join(rows[:410]))
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        lambda n: [80, n, 900, n + 9],
+        lambda n: [80, 999, 900, 999],
+        lambda n: [80, 1000 + n * 20, 900, 1020 + n * 20],
+    ],
+    ids=["overlapping", "flat", "off the page"],
+)
+def test_copies_whose_boxes_have_no_room_are_a_loop_at_once(box):
+    text = "".join(f"<|det|>text {box(n)}<|/det|>The same sentence.\n" for n in range(200))
+    assert stop(text, height_px=3200)[0] <= 1500
 
 
 def test_contents_pages_and_screens_are_no_loops():

@@ -2,11 +2,15 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
+import threading
 import urllib.request
 from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -16,6 +20,7 @@ from rigs.drawing import encoded, picture
 from rigs.loopback import free_port
 from rigs.product import CLI, ROOT, cli, eventually
 
+REPOSITORY = "sabafallah/Unlimited-OCR-GGUF"
 TABLE = "<table><tr><td>Item</td><td>Price</td></tr><tr><td>Café</td><td>3.50</td></tr></table>"
 REPLY = f"<|det|>table [10, 10, 990, 990]<|/det|>{TABLE}"
 MARKDOWN = "| Item | Price |\n| --- | --- |\n| Café | 3.50 |"
@@ -42,13 +47,16 @@ def llama(need, weights, home):
     program, started = need("llama-server"), []
     picture("Item Price\nCafe 3.50").save("a.png")
 
-    def start(*flags, reply=REPLY, loop="", bare=False, port=None, wait=True):
+    def start(*flags, reply=REPLY, loop="", bare=False, download=False, port=None, wait=True):
         port = port or free_port()
         Path("reply.gbnf").write_text(tiny_model.transcript_grammar(reply or "", loop))
         argv = [program, "-m", weights[0]] if bare else [ROOT / "run-ocr-server.sh"]
         argv += [*flags, "--threads", "1", *["--grammar-file", "reply.gbnf"] * (reply is not None)]
         argv += ["--port", str(port)] * (port != 11436)
-        env = {**os.environ, "OCR_MODEL": weights[0], "OCR_MMPROJ": weights[1]}
+        env = {
+            **os.environ,
+            **({} if download else {"OCR_MODEL": weights[0], "OCR_MMPROJ": weights[1]}),
+        }
         with open("llama.log", "ab") as log:
             started.append(process := subprocess.Popen(argv, env=env, stdout=log, stderr=log))
         process.url = f"http://127.0.0.1:{port}"
@@ -79,6 +87,7 @@ def test_the_launcher_needs_no_config_and_no_setup(llama, server, home):
     header, text = server.ocr("a.png")
     assert (header.endswith(", llama]"), text) == (True, MARKDOWN)
     assert get(f"{process.url}/props") is None, "it has a key"
+    assert get(f"{process.url}/props", (home.path / "api-key").read_text())["ui"] is False
     assert (home.path / "api-key").stat().st_mode & 0o077 == 0
     assert "auto, which now uses llama" in cli("status").stdout
 
@@ -171,3 +180,53 @@ def test_the_launcher_downloads_when_no_model_is_named_and_passes_the_rest_on(mo
     assert line.startswith("1 -hf sabafallah/Unlimited-OCR-GGUF")
     assert "--ctx-size 32768" in line
     assert line.endswith("--n-gpu-layers 99 --parallel 2\n")
+    assert "webui" not in line, "new builds are reported to refuse it"
+    assert "--mmproj-url" not in cli("--mmproj", "mine.gguf", program=launcher).stdout
+
+
+@pytest.fixture
+def hub(weights, monkeypatch):
+    """A mirror with the files of the model's repository."""
+    commit = "1" * 40
+    files = {"unlimited-ocr-Q4_K_M.gguf": weights[0]}
+    files |= {f"mmproj-unlimited-ocr-{bits}.gguf": weights[1] for bits in ("bf16", "q8_0")}
+    listing = [{"type": "file", "path": name, "size": 1} for name in files]
+    refs = {"branches": [{"name": "main", "targetCommit": commit}]}
+    content = {f"api/models/{REPOSITORY}/refs": json.dumps(refs).encode()}
+    content[f"api/models/{REPOSITORY}/tree/{commit}"] = json.dumps(listing).encode()
+    for name, source in files.items():
+        for version in ("main", commit):
+            content[f"{REPOSITORY}/resolve/{version}/{name}"] = Path(source).read_bytes()
+    for name, data in content.items():
+        Path("hub", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("hub", name).write_bytes(data)
+
+    handler = partial(SimpleHTTPRequestHandler, directory="hub")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        monkeypatch.setenv("MODEL_ENDPOINT", f"http://127.0.0.1:{mirror.server_port}/")
+        yield mirror
+        mirror.shutdown()
+
+
+def test_the_download_has_the_bf16_projector_and_serves_again_offline(llama, server, hub):
+    llama(download=True)
+    assert server.ocr("a.png")[1] == MARKDOWN
+    (loaded,) = re.findall(r"loaded multimodal model, '(.*)'", Path("llama.log").read_text())
+    assert loaded.endswith("bf16.gguf")
+    hub.shutdown()
+    hub.server_close()
+    llama(download=True)
+    assert server.ocr("a.png")[1] == MARKDOWN
+
+
+@pytest.mark.parametrize("row", ["<tr><td>coffee</td><td>3.50</td></tr>", "coffee 3.50\n"])
+def test_the_sampler_lets_a_model_write_identical_rows(llama, server, row):
+    """The model prefers a letter to "#", which it writes only if the sampler forbids the letter."""
+    start, end = ("<table>", "</table>") if "<tr>" in row else ("", "")
+    parts = map(tiny_model.token_sequence, (f"Receipt\n{start}", *row.split("o"), f"{end}Total"))
+    Path("rows.gbnf").write_text('root ::= {} ({} ("o" | "#") {}){{35}} {}'.format(*parts))
+    llama("--grammar-file", "rows.gbnf", reply=None)
+    picture("A receipt", (600, 1400)).save("a.png")
+    header, text = server.ocr("a.png")
+    assert (header, text.count("coffee")) == ("a.png [600x1400, llama]", 35)

@@ -35,10 +35,9 @@ def test_the_image_is_flattened_converted_and_padded_and_boxes_map_back(model, s
 def test_a_tall_page_is_cut_between_lines(model, server):
     stand_in = model(REPLY)
     picture(f"{FIRST}\n" * 150, (1280, 6000)).save("a.png")
-    tops = [
-        block["box"][1] for block in json.loads(server.ocr("a.png", format="json")[1])["blocks"]
-    ]
-    assert len(sent(stand_in)) == len(tops) > 2
+    blocks = json.loads(server.ocr("a.png", format="json")[1])["blocks"]
+    tops = [block["box"][1] for block in blocks[: len(sent(stand_in))]]
+    assert len(set(tops)) == len(sent(stand_in)) > 2
     assert np.asarray(Image.open("a.png"))[tops].min() == 255
 
 
@@ -48,6 +47,17 @@ def test_lines_that_the_model_left_out_are_added_and_marked(model, server):
     header, text = server.ocr("a.png")
     assert "left out 1 line" in header
     assert text == f"{FIRST}\n\n[Left out by the model; read by the CPU backend:]\n\n{SECOND}"
+
+
+def test_identical_rows_are_counted(model, server):
+    stand_in = model(f"{REPLY}\n{FIRST}")
+    picture(f"{FIRST}\n" * 5).save("a.png")
+    header, text = server.ocr("a.png")
+    assert ("left out 3 line" in header, text.count(FIRST)) == (True, 5)
+    stand_in.replies = [REPLY + f"\n{FIRST.replace('March', 'Marsh')}" * 4]
+    assert server.ocr("a.png")[0].endswith("llama]")
+    stand_in.replies = [REPLY + f"\n{FIRST}" * 19]
+    assert "20 times; the CPU sees 5" in server.ocr("a.png")[0]
 
 
 @pytest.mark.parametrize("ruled", [False, True])

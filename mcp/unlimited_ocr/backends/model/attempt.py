@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ...call import Task
 from ...errors import OcrError
 from ...page import Page
-from .crosscheck import with_omissions
+from .crosscheck import checked
 
 
 class PartialError(OcrError):
@@ -35,4 +35,4 @@ class Attempt:
             raise PartialError(str(error), self._checked(error.page)) from None
 
     def _checked(self, page: Page) -> Page:
-        return (with_omissions(page, self.cpu) if self.cpu else page).noting(*self.notes)
+        return (checked(page, self.cpu) if self.cpu else page).noting(*self.notes)

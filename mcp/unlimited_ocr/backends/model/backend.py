@@ -12,7 +12,7 @@ from ...call import Call, in_order
 from ...config import Settings
 from ...errors import OcrError, UnavailableError
 from ...job import Health, Image, Job
-from ...page import Block, Box, Page
+from ...page import Box, Page
 from ...sources.kinds import may_be_transparent
 from ...worker.client import needs_setup
 from ..preparing import Piece, Prepared, prepare
@@ -117,12 +117,13 @@ class Model:
         transcriber = Transcriber(self._server, info, self._settings)
 
         def transcribe(piece: Piece, call: Call) -> Reply:
+            unpadded = replace(piece, box=_within(piece.box, prepared.size))
             with self._slot(info, call):
-                return transcriber.transcribe(piece.data, prompts, job.with_call(call))
+                return transcriber.transcribe(unpadded, prompts, job.with_call(call))
 
         replies = list(in_order(transcribe, prepared.pieces, self._slots(info), job.call))
         blocks = [
-            _within(block, prepared.size)
+            replace(block, box=block.box and _within(block.box, prepared.size))
             for piece, reply in zip(prepared.pieces, replies)
             for block in markup.parse(reply.good, piece.box, cut=bool(reply.fault))
         ]
@@ -164,6 +165,6 @@ class Model:
                 self._changed.notify()
 
 
-def _within(block: Block, size: tuple[int, int]) -> Block:
+def _within(box: Box, size: tuple[int, int]) -> Box:
     """Keep a box off the padding."""
-    return replace(block, box=block.box and Box(*map(min, block.box, size * 2)))
+    return Box(*map(min, box, size * 2))

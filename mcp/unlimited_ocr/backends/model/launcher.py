@@ -12,6 +12,10 @@ from ...errors import OcrError, reason
 from ...home import create, home, private_folder, writing
 
 REPOSITORY = "sabafallah/Unlimited-OCR-GGUF"
+#: Left to choose, llama-server takes a quantised projector, which is reported to read worse.
+PROJECTOR = "mmproj-unlimited-ocr-bf16.gguf"
+#: Its flag has been renamed, and a build refuses a flag that it lacks, but not a variable.
+NO_WEB_PAGE = {"LLAMA_ARG_UI": "false"}
 FLAGS = {
     "--alias": "Unlimited-OCR",
     "--host": "127.0.0.1",
@@ -22,11 +26,11 @@ FLAGS = {
     "--parallel": "1",
     "--flash-attn": "off",
     "--cache-ram": "0",
-    "--no-webui": "",
     "--sleep-idle-seconds": "300",
     "--n-gpu-layers": "99",
 }
 _MODEL_FLAGS = {"-m", "--model", "-hf", "-hfr", "--hf-repo", "-mu", "--model-url"}
+_PROJECTOR_FLAGS = {"-mm", "--mmproj", "-mmu", "--mmproj-url"}
 
 
 def stored_key() -> str:
@@ -48,6 +52,13 @@ def _key() -> str:
     return stored_key()
 
 
+def _projector_url() -> str:
+    """It comes from the same mirror as llama-server would take the model from."""
+    mirror = os.environ.get("MODEL_ENDPOINT") or os.environ.get("HF_ENDPOINT")
+    hub = (mirror or "https://huggingface.co").rstrip("/")
+    return f"{hub}/{REPOSITORY}/resolve/main/{PROJECTOR}"
+
+
 def command_line(extra: list[str]) -> list[str]:
     """Later flags win, so `extra` overrides ours."""
     name = os.environ.get("LLAMA_SERVER_BIN") or "llama-server"
@@ -61,10 +72,11 @@ def command_line(extra: list[str]) -> list[str]:
                     f"{variable} names {path}, which is not a file. Correct or unset it."
                 )
             files += [flag, path]
-    if "--model" in files and {"--mmproj", "-mm"}.isdisjoint([*files, *extra]):
+    has_projector = not _PROJECTOR_FLAGS.isdisjoint([*files, *extra])
+    if "--model" in files and not has_projector:
         raise OcrError("The model cannot see without its projector. Set OCR_MMPROJ as well.")
     if _MODEL_FLAGS.isdisjoint([*files, *extra]):
-        files += ["-hf", REPOSITORY]
+        files += ["-hf", REPOSITORY, *([] if has_projector else ["--mmproj-url", _projector_url()])]
     flags = dict(FLAGS)
     for flag, value in zip(extra, extra[1:]):
         if flag in ("--parallel", "-np") and value.isdecimal():  # the slots share the context
@@ -74,7 +86,8 @@ def command_line(extra: list[str]) -> list[str]:
 
 def serve(extra: list[str]) -> int:
     argv = command_line(extra)
-    env = {**os.environ, "LLAMA_API_KEY": _key()}  # not a flag, which other users could see
+    # The key is not given by a flag, which other users could see.
+    env = {**NO_WEB_PAGE, **os.environ, "LLAMA_API_KEY": _key()}
     try:
         if sys.platform == "win32":
             return subprocess.call(argv, env=env)

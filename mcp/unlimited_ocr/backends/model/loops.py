@@ -1,8 +1,8 @@
 """Notice, while a reply streams in, that the model has started to repeat itself.
 
 The reply is turned into one symbol for each token, with all boxes alike and all numbers that count
-up alike. A loop is a long periodic end of that sequence. Each check looks back a bounded way, so
-the cost is linear in the reply.
+up alike. A loop is a long periodic end of that sequence, unless it is made of rows or lines that
+the image has room for. Each check looks back a bounded way, so the cost is linear in the reply.
 """
 
 from __future__ import annotations
@@ -11,24 +11,32 @@ import re
 from bisect import bisect_left
 from collections import deque
 
+from ...page import Box
+
 LOOP_CHARS = 1100  # of text that repeats at least three times
 STUTTER_CHARS, STUTTER_REPEATS = 400, 60  # the same for one short word
 MAX_SAME_ROWS = 30
 MAX_NUMBERED_ROWS = 60  # a blank form may have many rows that differ only in their number
+MIN_ROW_PX = 8  # no closer rows can be read
 PROBE_CHARS = 256
 CHECK_CHARS = 24
 WINDOW_TOKENS = 6000
 _HELD_CHARS = 40  # the end of the text may be the start of a box
 _TOKEN = re.compile(
     r"(?P<box>\[{1,2}\d{1,4}(?:, ?\d{1,4}){3}\]{1,2})|(?P<number>\d{1,9})(?:\. )? {0,20}"
-    r"|(?P<row><tr>|\n\|)|<[\w/|]{1,12}>|. {0,20}",
+    r"|(?P<row><tr>|\n\|)|(?P<line>\n)(?!\n) {0,20}|<[\w/|]{1,12}>|. {0,20}",
     re.S,
 )
-_BOX, _COUNT, _ROW = "\0", "\1", "\2"
+_BOX, _COUNT, _ROW, _LINE = "\0", "\1", "\2", "\3"
+_WHOLE_PAGE = Box(0, 0, 1000, 1000)
 
 
 class LoopGuard:
-    def __init__(self) -> None:
+    def __init__(self, height_px: float = 0) -> None:
+        self._room_rows = height_px / MIN_ROW_PX
+        #: While the reply repeats rows that may be real, how many characters are good if not.
+        self.doubted_from: int | None = None
+        self._boxes: list[Box] = []
         self._pending = ""
         self._done_chars = self._checked_chars = 0
         self._codes: dict[str, str] = {}
@@ -67,10 +75,13 @@ class LoopGuard:
             return
         if match["number"] and self._counts(int(match["number"])):
             symbol = _COUNT
-        elif match["box"] or match["row"]:
-            symbol = _BOX if match["box"] else _ROW
+        elif match["box"]:
+            symbol = _BOX
+            self._boxes.append(Box(*map(int, token.strip("[]").split(","))))
+        elif match["row"] or match["line"]:
+            symbol = _ROW if match["row"] else _LINE
         elif not (symbol := self._codes.get(token, "")):
-            symbol = self._codes[token] = chr(3 + len(self._codes) % 0x100000)
+            symbol = self._codes[token] = chr(4 + len(self._codes) % 0x100000)
             if token.isalpha():
                 self._letters.add(symbol)
         self._tail += symbol
@@ -85,8 +96,9 @@ class LoopGuard:
         end = self._checked_chars = self._done_chars
         if end < STUTTER_CHARS:
             return None
-        if len(self._tail) > 2 * WINDOW_TOKENS:
+        if len(self._tail) > 2 * WINDOW_TOKENS and self.doubted_from is None:
             self._tail, self._starts = self._tail[-WINDOW_TOKENS:], self._starts[-WINDOW_TOKENS:]
+        self.doubted_from = None
         tail = self._tail
         probe = tail[bisect_left(self._starts, end - PROBE_CHARS) :]
         found = tail.rfind(probe, 0, -1) if probe else -1
@@ -106,4 +118,17 @@ class LoopGuard:
         else:
             stutters = repeats >= STUTTER_REPEATS and self._letters.issuperset(unit)
             loops = repeats >= 3 and span >= (STUTTER_CHARS if stutters else LOOP_CHARS)
-        return self._starts[found + period] if loops else None
+        if not loops:
+            return None
+        if not self._has_room(unit, repeats):
+            return self._starts[found + period]
+        self.doubted_from = self._starts[found + period]
+        return None
+
+    def _has_room(self, unit: str, repeats: float) -> bool:
+        """Say whether the image could show this many copies: as rows, lines or boxes apart."""
+        if boxes := unit.count(_BOX):
+            last, before = self._boxes[-1], self._boxes[-1 - boxes]
+            on_page = min(last.width, last.height) > 0 and _WHOLE_PAGE.holds(last.x, last.y)
+            return on_page and not before.holds(last.x, last.y) and repeats <= self._room_rows
+        return 0 < (unit.count(_ROW) or unit.count(_LINE)) * repeats <= self._room_rows

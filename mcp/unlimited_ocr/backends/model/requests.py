@@ -14,17 +14,23 @@ TRANSCRIBE = ("document parsing.", "Free OCR.")
 DESCRIBE = "Describe this image in detail."
 #: Named in the request, these survive a llama-server that was started without --special.
 MARKUP_TOKENS = ["<|det|>", "<|/det|>", "<|ref|>", "<|/ref|>", "<td>", "</td>", "<tr>", "</tr>"]
-#: DRY is llama.cpp's nearest to the official rule: no 35 tokens repeat within 128.
+#: DRY is llama.cpp's nearest to the official rule: no 35 tokens repeat within 128. It starts anew
+#: with each row or line, or it would forbid identical ones; `loops` watches over those.
 _SAMPLER = {
     "repeat_penalty": 1.0,
     "dry_multiplier": 0.8,
     "dry_base": 1.75,
     "dry_allowed_length": 35,
     "dry_penalty_last_n": 128,
-    "dry_sequence_breakers": [""],
+    "dry_sequence_breakers": ["<tr>", "\n"],
 }
 #: These end loops but harm tables, so they are for a second try only.
-_STRICTER = {"repeat_penalty": 1.05, "dry_allowed_length": 4, "frequency_penalty": 0.3}
+_STRICTER = {
+    "repeat_penalty": 1.05,
+    "dry_allowed_length": 4,
+    "dry_sequence_breakers": [""],
+    "frequency_penalty": 0.3,
+}
 
 
 def is_unlimited(settings: Settings) -> bool:

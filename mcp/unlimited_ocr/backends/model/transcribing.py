@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ...config import Settings
 from ...job import Job
+from ..preparing import Piece
 from . import markup, requests
 from .loops import LoopGuard
 from .server import Server, ServerInfo
@@ -35,7 +36,7 @@ class Transcriber:
     info: ServerInfo
     settings: Settings
 
-    def transcribe(self, image: bytes, prompts: tuple[str, ...], job: Job) -> Reply:
+    def transcribe(self, image: Piece, prompts: tuple[str, ...], job: Job) -> Reply:
         """Decoding is greedy, so a second try must change the prompt or the sampler."""
         until = time.monotonic() + job.config.timeout_s
         for prompt in prompts:
@@ -49,10 +50,12 @@ class Transcriber:
                 return second
         return reply
 
-    def _ask(self, image: bytes, prompt: str, strict: bool, job: Job, until: float) -> Reply:
-        url, body = requests.build(self.server, self.info, self.settings, image, prompt, strict)
+    def _ask(self, image: Piece, prompt: str, strict: bool, job: Job, until: float) -> Reply:
+        url, body = requests.build(
+            self.server, self.info, self.settings, image.data, prompt, strict
+        )
         job.call.progress("Waking the model" if self.info.sleeping else "The model is reading")
-        guard, pieces, ending, good_chars = LoopGuard(), [], None, None
+        guard, pieces, ending, good_chars = LoopGuard(image.box.height), [], None, None
         told = time.monotonic()
         with closing(self.server.stream(url, body, job.call, until)) as stream:
             for text, finish in stream:
@@ -64,6 +67,8 @@ class Transcriber:
                     told = time.monotonic()
                     job.call.progress(f"The model has written {len(pieces)} tokens")
         raw = "".join(pieces)
+        if good_chars is None and ending == "length":
+            good_chars = guard.doubted_from  # repeats that fill the whole reply were a loop
         if good_chars is not None:
             return Reply(raw, raw[:good_chars], "loop")
         if ending != "stop":
