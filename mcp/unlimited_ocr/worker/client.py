@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from ..call import Call
 from ..config import Settings
+from ..crashes import value_of
 from ..errors import UnavailableError
 from ..home import private_folder
 from ..launch import command
@@ -74,7 +75,7 @@ class Worker:
             "arguments": arguments,
         }
         try:
-            return self._pool.request(message, call, timeout_s, data)["value"]
+            return value_of(self._pool.request(message, call, timeout_s, data))
         except NeedsSetupError:
             raise
         except UnavailableError as error:
