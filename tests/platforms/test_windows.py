@@ -1,0 +1,155 @@
+"""Windows Python, under Wine."""
+
+import json
+import re
+import shlex
+import socket
+import sys
+from pathlib import Path
+
+import docx
+import pytest
+
+from rigs.drawing import picture
+from rigs.engine import labelled
+from rigs.platforms import pins_for
+from rigs.product import DATA, PATIENCE_S, Client, cli, eventually
+from rigs.wine import OVERRIDES, PYTHON, Wine
+
+#: An engine that hangs with its image open. Its child holds a connection for as long as it lives.
+HANGING = """
+import json, subprocess, sys
+image = open(json.loads(input())["imagePath"])
+hold = f"import socket; socket.create_connection(('127.0.0.1', {sys.argv[1]})).recv(1)"
+subprocess.run([sys.executable, "-c", hold], stdin=subprocess.DEVNULL)
+"""
+
+
+@pytest.fixture(scope="module")
+def machines():
+    started = []
+    yield started
+    for machine in started:
+        machine.close()
+
+
+@pytest.fixture
+def wine(machines, need, tmp_path_factory):
+    for program in ("wine", "ld", str(PYTHON)):
+        need(program)
+    if not machines:
+        machines.append(Wine(tmp_path_factory.mktemp("wine")))
+    return machines[0]
+
+
+@pytest.fixture
+def env(wine, home):
+    Path("a.png").write_bytes(labelled("x"))
+    return {**wine.env, "OCR_HOME": wine.path(home.path)}
+
+
+@pytest.fixture
+def start():
+    clients = []
+    yield lambda argv, env: clients.append(Client(program=argv, env=env)) or clients[-1]
+    for client in clients:
+        client.process.kill()
+        client.close()
+
+
+@pytest.fixture
+def listener():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        listening.settimeout(PATIENCE_S)
+        yield listening
+
+
+def wait_for_hang_up(connection):
+    connection.settimeout(PATIENCE_S)
+    with connection, pytest.raises(ConnectionResetError):
+        while connection.recv(65536):
+            pass
+        raise ConnectionResetError
+
+
+def test_setup_then_reads_and_a_missing_redistributable(wine, start, real_environment):
+    pip = ["-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "--dest", "wheels"]
+    pins = [line.split()[0] for line in pins_for("win32", "AMD64")]
+    where = ["--platform", "win_amd64", "--python-version", "3.12"]
+    cli(*pip, *where, *pins, program=[sys.executable], env=real_environment)
+    env = {**wine.env, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wine.path("wheels")}
+    env |= {"OCR_BACKEND": "rapidocr", "PIP_NO_COMPILE": "0"}  # to pip, 0 means not to compile
+
+    lacking = {**env, "WINEDLLOVERRIDES": f"{OVERRIDES};msvcp140=d"}
+    error = cli("setup", program=wine.cli, env=lacking, status=1).stderr.splitlines()[-1]
+    assert "Visual C++ Redistributable" in error
+    done = cli("setup", program=wine.cli, env=env)
+    assert ("Unlimited OCR is ready" in done.stdout, "Building" in done.stderr) == (True, False)
+    assert (wine.profile / "AppData/Local/unlimited-ocr/workers").exists()
+
+    server, name = start(wine.server, env), wine.profile / "reçu 收据"
+    picture("Invoice 1042").save(f"{name}.png")
+    picture("Invoice 1043").save(f"{name}.pdf")
+    assert server.ocr(wine.path(f"{name}.png"))[1] == "Invoice 1042"
+    assert "Invoice 1043" in server.ocr(wine.path(f"{name}.pdf"))[1]
+    assert "shipped on Monday" in server.ocr(wine.path(DATA / "files/shipped.heic"))[1]
+    document = docx.Document()
+    document.add_paragraph("Invoice 1044")
+    document.save(f"{name}.docx")
+    assert "Invoice 1044" in server.ocr(wine.path(f"{name}.docx"))[1]
+    error = start(wine.server, lacking).error("ocr_image", target=wine.path(f"{name}.png"))
+    assert "Visual C++ Redistributable" in error
+
+
+def test_what_install_writes_can_be_run(wine, env, start):
+    cli("install", "opencode", program=wine.cli, env=env)
+    folder = wine.profile / ".config/opencode"
+    entry = json.loads((folder / "opencode.json").read_text("utf-8"))["mcp"]["ocr"]
+    tools = start(["wine", *entry["command"]], env).request("tools/list")["tools"]
+    assert "ocr_image" in [tool["name"] for tool in tools]
+    (skill,) = folder.rglob("SKILL.md")
+    line = re.search(r"(?m)^\s*(\S.*ocr_posted\.py\S*)", skill.read_text("utf-8"))[1]
+    assert "\\" not in line, "Git Bash would strip it"
+    assert "usage" in cli("--help", program=["wine", *shlex.split(line)], env=env).stdout.lower()
+    cli("uninstall", "opencode", program=wine.cli, env=env)
+    assert not list(folder.rglob("*ocr*"))
+
+
+@pytest.mark.parametrize("ending", ["deadline", "cancel"])
+def test_a_silent_model_server_is_hung_up_on(wine, env, home, start, listener, ending):
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    home.configure(backend="llama", backends={"llama": {"url": url, "server": "openai"}})
+    home.configure(timeoutMs=3000 if ending == "deadline" else 3_000_000)
+    server = start(wine.server, env)
+    call = server.start("ocr_image", target="a.png")
+    connection = listener.accept()[0]
+    if ending == "cancel":
+        server.cancel(call)
+        server.start("ocr_image", target="a.png")
+        listener.accept()[0].close()  # it would wait for the one slot, were that still taken
+    else:
+        assert "took too long" in server.texts(call, fails=True)[0]
+    wait_for_hang_up(connection)
+
+
+@pytest.mark.parametrize("ending", ["deadline", "cancel", "kill"])
+def test_a_hung_engine_ends_with_its_child_and_its_image(wine, env, home, start, listener, ending):
+    args = ["-c", HANGING, str(listener.getsockname()[1])]
+    engine = {"type": "command", "command": wine.python, "args": args}
+    home.configure(backend="hanging", backends={"hanging": engine})
+    home.configure(timeoutMs=10_000 if ending == "deadline" else 3_000_000)
+    server = start(wine.server, env)
+    call = server.start("ocr_image", target="a.png")
+    connection = listener.accept()[0]
+    assert home.files("tmp")
+    if ending == "deadline":
+        assert "did not answer" in server.texts(call, fails=True)[0]
+    else:
+        server.cancel(call) if ending == "cancel" else server.process.kill()
+    wait_for_hang_up(connection)
+    eventually(lambda: not home.files("tmp"))
+
+
+def test_a_key_command_keeps_its_quotes(wine, env, home):
+    home.configure(web={"enabled": True, "exaApiKey": f'!"{wine.python}" -c "print(\'a key\')"'})
+    assert "key from web.exaApiKey" in cli("status", "--web", program=wine.cli, env=env).stdout
