@@ -12,6 +12,7 @@ from rigs.drawing import encoded, pdf, picture
 from rigs.hosts import text_of
 from rigs.loopback import chat_stream
 from rigs.product import CLI, eventually
+from rigs.terminal import terminal
 
 OPENCODE = ["opencode1", "opencode2"]
 PLACEHOLDER = re.compile("ERROR: Cannot read|image omitted|will be omitted")
@@ -92,13 +93,56 @@ def test_a_tall_page_is_read_before_the_host_shrinks_it(installed, name):
     assert sum(line in said(host.model.turns()[0]) for line in lines) >= 270
 
 
+def targets_in(text):
+    return re.findall(r'with target "([^"]+)"', text)
+
+
+@pytest.mark.parametrize("name", OPENCODE)
+def test_a_closer_look_gets_the_pixels_that_were_first_read(installed, name, home):
+    host = installed(name)
+    shot = post(host, "First line" + "\n" * 150 + "Last line", px=16)
+
+    def closer(text):
+        shot.unlink(missing_ok=True)  # as a pasted image has no file
+        return {"target": targets_in(text)[0], "region": [0, 2200, 9000, 9000]}
+
+    host.model.script = [("ocr_image", closer)]
+    host.ask("read this", shot)
+    size = re.search(r"\[\d+x\d+", said(host.model.turns()[0]))[0]
+    assert size in host.model.results()[0]
+    assert "Last line" in host.model.results()[0]
+    assert all(path.stat().st_size < 200 for path in home.files("lent")), "no pixels on disk"
+
+
+def test_a_file_that_the_model_is_not_shown_shifts_no_target(installed):
+    host = installed("opencode2")
+    picture("Hidden 1").save(host.project / "first.bmp")
+    host.model.script = [("ocr_image", lambda text: {"target": targets_in(text)[-1]})]
+    host.ask("read this", host.project / "first.bmp", post(host, "Invoice 1042"))
+    assert "Invoice 1042" in host.model.results()[0]
+    assert "Hidden" not in host.model.results()[0]
+
+
+@pytest.mark.parametrize("name", OPENCODE)
+def test_the_user_sees_what_the_model_was_given(installed, name, need):
+    host = installed(name)
+    with terminal(need("tmux"), host, host.program, *host.place) as screen:
+        screen.wait_for("mock")
+        screen.paste(str(post(host, "Total 118.00", "shot.png")))
+        screen.wait_for("[Image 1]")
+        screen.tmux("send-keys", "Enter")
+        shown = screen.wait_for("What the model was given")
+        assert "Total 118.00" in shown
+        assert "shot.png [" in shown
+        eventually(host.model.turns)
+    assert said(host.model.turns()[0]).count("Total 118.00") == 1
+
+
 @pytest.mark.parametrize("name", OPENCODE)
 def test_a_pdf_is_read_and_each_target_can_be_read_again(installed, name):
     host = installed(name)
     (host.project / "terms.pdf").write_bytes(pdf("Terms page one"))
-    host.model.script = [
-        ("ocr_image", lambda text: {"target": text.split('target "')[2].split('"')[0]})
-    ]
+    host.model.script = [("ocr_image", lambda text: {"target": targets_in(text)[1]})]
     host.ask("compare", host.project / "terms.pdf", post(host, "Invoice 1042"))
     assert "Terms page one" in said(host.model.turns()[0])
     assert "Invoice 1042" in host.model.results()[0]
@@ -204,6 +248,17 @@ def test_pi_commands(installed):
     rpc.send(type="extension_ui_response", id=question["id"], confirmed=True)
     assert "environment is ready" in rpc.until("setStatus")["statusText"]
     assert rpc.until("notify")["message"] == "OCR is ready."
+    host.finish(rpc.process)
+
+
+def test_a_bare_ocr_in_pi_reads_the_clipboard(installed, x11):
+    host = installed("pi")
+    host.env["DISPLAY"] = x11.display
+    rpc = Rpc(host)
+    assert "may be empty" in rpc.command("/ocr", "notify")["message"]
+    x11.copy(encoded(picture("Invoice 1042")), "image/png")
+    assert rpc.command("/ocr", "set_editor_text")["text"] == "Invoice 1042"
+    assert rpc.until("notify")["message"].startswith("clipboard [")
     host.finish(rpc.process)
 
 

@@ -31,13 +31,13 @@ def environment() -> dict[str, str]:
     return {"OCR_HOME": str(home())} if os.environ.get("OCR_HOME") else {}
 
 
-def _files(folder: str, plugin: str) -> dict[str, str]:
+def _files(folder: str, *scripts: str) -> dict[str, str]:
     """The scripts are copied, so that a host still starts once this package is gone."""
     assets = PACKAGE / "hosts/assets"
     settings = {"server": server_argv(), "cli": cli_argv(), "env": environment()}
     skill = ((CHECKOUT or PACKAGE) / "skill/ocr-image/SKILL.md").read_text("utf-8")
     return {
-        **{f"{folder}/{n}": (assets / n).read_text("utf-8") for n in ("client.mjs", plugin)},
+        **{f"{folder}/{n}": (assets / n).read_text("utf-8") for n in ("client.mjs", *scripts)},
         f"{folder}/settings.mjs": f"export default {json.dumps(settings, indent=2)}\n",
         _SKILL: skill.replace(SCRIPT_NAME, shell_line(cli_argv())),
     }
@@ -46,8 +46,9 @@ def _files(folder: str, plugin: str) -> dict[str, str]:
 def _opencode(project: bool) -> Plan:
     root = Path.cwd() if project else opencode_config_folder()
     folder = root / ".opencode" if project else root
-    files = _files(NAME, "opencode.mjs")
+    files = _files(NAME, "opencode.mjs", "toast.mjs")
     files[f"plugins/{NAME}.js"] = f'export {{ default }} from "../{NAME}/opencode.mjs"\n'
+    files[f"plugins/{NAME}-toast/tui.js"] = f'export {{ default }} from "../../{NAME}/toast.mjs"\n'
     configs = root / "opencode.jsonc", root / "opencode.json"
     return Plan(folder, files, folder / NAME / "installed.json", configs)
 

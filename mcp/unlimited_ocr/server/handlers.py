@@ -6,6 +6,7 @@ import hashlib
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +29,7 @@ from ..sources.caller import Caller
 from ..sources.finding import find_inputs
 from ..sources.inputs import Input, from_path, stamp
 from ..sources.kinds import IMAGES
+from ..sources.lending import Lender
 from ..sources.targets import is_url, to_path
 from .protocol import Request, member
 
@@ -42,7 +44,7 @@ HINTS = "unlimited-ocr/hints"
 class Handlers:
     def __init__(self, started_ms: float) -> None:
         self._started_ms = started_ms
-        self._jobs, self._store = Jobs(), Store()
+        self._jobs, self._store, self._lender = Jobs(), Store(), Lender()
 
     def run(self, name: str, arguments: Json, request: Request) -> list[str]:
         handler: Callable[[Json, Request], list[str]] = getattr(self, f"_{name}")
@@ -50,6 +52,7 @@ class Handlers:
 
     def close(self) -> None:
         stop_all()
+        self._lender.close()
 
     def _ocr_image(self, arguments: Json, request: Request) -> list[str]:
         hints = member(request.meta, HINTS)
@@ -67,6 +70,18 @@ class Handlers:
         # A plugin's server is not the model's, so what it keeps in memory is out of reach.
         whole = hints.get("whole") or ("name" in hints and not results[0].storable)
         return self._reply(results, WHOLE if whole else _budget(request))
+
+    def _register_attachment(self, arguments: Json, request: Request) -> list[str]:
+        from ..sources.opencode.posts import find_attachment
+
+        caller = self._caller(arguments, request)
+        file = find_attachment(arguments["message"], arguments["digest"], caller)
+        if "original" in arguments:
+            with suppress(OcrError), self._jobs.start(Options(), request.call) as job:
+                first_read = find_inputs(arguments["original"], caller, job)[0]
+                if first_read.kind in IMAGES and first_read.read() != file.data:
+                    self._lender.lend(file.data, first_read.read())
+        return [file.target]
 
     def _fetch_content(self, arguments: Json, request: Request) -> list[str]:
         given = [arguments["url"]] if "url" in arguments else []

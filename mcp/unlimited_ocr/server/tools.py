@@ -107,6 +107,14 @@ def _tools(web: bool) -> dict[str, tuple[str, Schema]]:
     return tools
 
 
+#: For the opencode plugin alone. It gives the target of the file in `message` whose SHA-256 is
+#: `digest`, and makes that target read the pixels of `original`.
+_UNLISTED = {
+    "register_attachment": record(message=STRING, digest=STRING, original=STRING)
+    | {"required": ["message", "digest"]}
+}
+
+
 class Tools:
     instructions = INSTRUCTIONS
 
@@ -135,7 +143,8 @@ class Tools:
         ]
 
     def run(self, name: str, arguments: Json, request: Request) -> Json | None:
-        if name not in (tools := _tools(web=True)):
+        schemas = {name: schema for name, (_, schema) in _tools(web=True).items()} | _UNLISTED
+        if name not in schemas:
             return None
         with self._lock:
             if not self._handlers:
@@ -144,7 +153,7 @@ class Tools:
                 self._handlers = Handlers(self._started_ms)
         try:
             with traced():
-                texts = self._handlers.run(name, _checked(arguments, tools[name][1]), request)
+                texts = self._handlers.run(name, _checked(arguments, schemas[name]), request)
             failed = False
         except OcrError as error:
             texts, failed = [f"Error: {error!s:.8000}"], True

@@ -9,17 +9,21 @@ from dataclasses import replace
 from ..errors import OcrError
 from ..job import Job
 from .inputs import Input, from_path
-from .kinds import IMAGES, stated_size
+from .kinds import IMAGES, sniff, stated_size
 from .targets import to_path
 
 SHRUNK_SIDE_PX = 2000  # what opencode scales the longer side down to
 
 
 def best_copy(source: Input, job: Job) -> Input:
-    """Return the file that a post was made from, if opencode shrank it and it still matches."""
+    """Return what a post was made from: the plugin's copy, or else the file, if it matches."""
     if not source.posted or source.kind not in IMAGES:
         return source
+    from .lending import borrow
+
     stored = source.read()
+    if lent := borrow(stored):
+        return replace(source, content=lent, kind=sniff(lent))
     size = stated_size(stored) or (0, 0)
     path = to_path(source.original or "")
     with suppress(OcrError):

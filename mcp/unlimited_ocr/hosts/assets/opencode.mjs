@@ -1,5 +1,7 @@
 // Before each request, replace the images and PDFs that the model cannot take with their text.
+import { createHash } from "node:crypto"
 import { Client, wrap } from "./client.mjs"
+import { EVENTS, toastOf } from "./toast.mjs"
 
 // After a restart, this many of a conversation's posts are read again.
 const RECENT_POSTS = 3
@@ -17,8 +19,8 @@ class Reader {
   // The files of a message or tool call as they were before opencode shrank them.
   #originals = new Map()
 
-  constructor(cwd) {
-    this.client = new Client("opencode-plugin", { cwd })
+  constructor(major, cwd) {
+    this.client = new Client({ name: "opencode-plugin", version: `${major}.0` }, { cwd })
   }
 
   // With `inputsOf`, which tells what the model takes, reading starts while opencode is still shrinking.
@@ -29,72 +31,88 @@ class Reader {
     for (const old of [...this.#originals.keys()].slice(0, -MAX_ORIGINALS)) this.#originals.delete(old)
     const inputs = await inputsOf?.().catch(() => undefined)
     const unseen = files.filter(({ uri }) => inputs && !inputs.includes(kindAt(uri)))
-    for (const file of unseen) file.body = this.client.read(file.uri, file.name)
+    for (const file of unseen) file.reading = this.client.read(file.uri, file.name)
     // Shrinking blocks this process, so the server must have the files first.
     if (unseen.length) await this.client.request("ping").catch(() => {})
   }
 
-  #read({ owner, name, url, path }) {
-    const originals = this.#originals.get(owner) ?? []
-    const index = originals.findIndex((original) => original.name === name)
-    if (index < 0) return this.client.read(url, name, { stored: true, original: path })
-    const [{ uri, body }] = originals.splice(index, 1)
-    return body ?? this.client.read(uri, name)
+  // The server numbers a message's files. It also keeps the original, for a closer look.
+  async #targetOf({ post, url }, original) {
+    const digest = createHash("sha256").update(url.slice(url.indexOf(",") + 1), "base64").digest("hex")
+    const args = { message: post, digest, original: original === url ? undefined : original }
+    return this.client.call("register_attachment", args).then(([target]) => target, () => post)
   }
 
-  // Each file has: post, owner, target, mime, url, name, path, and put(text) to replace it.
-  async replace(files, inputs) {
+  async #read(file) {
+    const { owner, name, url, path } = file
+    const originals = this.#originals.get(owner) ?? []
+    const index = originals.findIndex((original) => original.name === name)
+    const [original] = index < 0 ? [] : originals.splice(index, 1)
+    const [reading, target] = await Promise.all([
+      original
+        ? (original.reading ?? this.client.read(original.uri, name))
+        : this.client.read(url, name, { stored: true, original: path }),
+      this.#targetOf(file, original?.uri),
+    ])
+    return { reading, text: wrap(reading, target) }
+  }
+
+  async #mention(file) {
+    const target = await this.#targetOf(file)
+    return { text: `\n[An earlier attachment. To read it, call ocr_image with target "${target}".]\n` }
+  }
+
+  // Each file has: key, post, owner, mime, url, name, path, and put(text) to replace it.
+  async replace(files, inputs, show) {
     const unseen = files.filter((file) => !inputs.includes(kindOf(file.mime)))
     const recent = [...new Set(unseen.map((file) => file.post))].slice(-RECENT_POSTS)
-    for (const file of unseen.filter(({ target }) => !this.#texts.has(target))) {
-      const text =
-        this.#originals.has(file.owner) || recent.includes(file.post)
-          ? this.#read(file).then((body) => wrap(body, file.target))
-          : `\n[An earlier attachment. To read it, call ocr_image with target "${file.target}".]\n`
-      this.#texts.set(file.target, text)
+    const added = unseen.filter(({ key }) => !this.#texts.has(key))
+    const fresh = added.filter(({ owner }) => this.#originals.has(owner))
+    for (const file of added) {
+      const wanted = fresh.includes(file) || recent.includes(file.post)
+      this.#texts.set(file.key, wanted ? this.#read(file) : this.#mention(file))
     }
     for (const file of files) this.#originals.delete(file.owner)
-    for (const file of unseen) file.put(await this.#texts.get(file.target))
+    for (const file of unseen) file.put((await this.#texts.get(file.key)).text)
+    const readings = await Promise.all(fresh.map(async ({ key }) => (await this.#texts.get(key)).reading))
+    if (readings.length) show(toastOf(readings)).catch(() => {})
   }
 }
 
 function* filesInV1(messages) {
   for (const { info, parts } of messages) {
-    let count = 0
     const readable = ({ mime, url }) => kindOf(mime) && url.startsWith("data:")
-    const describe = ({ mime, url, filename }) => ({ post: info.id, mime, url, name: filename })
+    const describe = (key, { mime, url, filename }) => ({ key, post: info.id, mime, url, name: filename })
     for (const [i, part] of parts.entries()) {
       const { id, sessionID, messageID, state } = part
       if (part.type === "file" && readable(part)) {
-        count++
         const put = (text) => (parts[i] = { id, sessionID, messageID, type: "text", text })
-        yield { ...describe(part), owner: info.id, target: id, path: part.source?.path, put }
+        yield { ...describe(id, part), owner: info.id, path: part.source?.path, put }
       }
-      for (const file of state?.attachments?.filter(readable) ?? []) {
-        const target = `${info.id}:${++count}`
+      for (const [j, file] of state?.attachments?.entries() ?? []) {
+        if (!readable(file) || state.time?.compacted) continue
         const put = (text) => {
           const now = parts[i].state
           const attachments = now.attachments.filter((other) => other !== file)
           parts[i] = { ...part, state: { ...now, attachments, output: now.output + text } }
         }
-        const path = state.input?.filePath
-        if (!state.time?.compacted) yield { ...describe(file), owner: part.callID, target, path, put }
+        yield { ...describe(`${id}/${j}`, file), owner: part.callID, path: state.input?.filePath, put }
       }
     }
   }
 }
 
 function* filesInV2(messages) {
-  let post, count
+  let post
   for (const { id, role, content } of messages) {
-    if (role !== "tool") [post, count] = [id, 0] // a tool's result is stored with its call
-    const describe = (owner, mime, url, name) => ({ post, target: `${post}:${++count}`, owner, mime, url, name })
+    if (role !== "tool") post = id // a tool's result is stored with its call
+    const describe = (owner, place, mime, url, name) => ({ key: `${post}/${owner}/${place}`, post, owner, mime, url, name })
     for (const [i, part] of content.entries()) {
       const source = part.media?.source
       if (source?.type === "base64" && kindOf(source.mediaType)) {
         const url = `data:${source.mediaType};base64,${source.data}`
         const put = (text) => (content[i] = { type: "text", text })
-        yield { ...describe(post, source.mediaType, url, part.filename), put }
+        yield { ...describe(post, i, source.mediaType, url, part.filename), put }
       }
       for (const [j, item] of part.result?.type === "content" ? part.result.value.entries() : []) {
         if (item.type !== "file" || !kindOf(item.mime) || !item.uri.startsWith("data:")) continue
@@ -102,14 +120,14 @@ function* filesInV2(messages) {
           const value = content[i].result.value.with(j, { type: "text", text })
           content[i] = { ...part, result: { ...part.result, value } }
         }
-        yield { ...describe(part.id, item.mime, item.uri, item.name), path: item.name, put }
+        yield { ...describe(part.id, j, item.mime, item.uri, item.name), path: item.name, put }
       }
     }
   }
 }
 
 async function forV1({ client, directory }) {
-  const reader = new Reader(directory)
+  const reader = new Reader(1, directory)
   const originals = (files) => files?.map(({ filename, url }) => ({ name: filename, uri: url }))
   const inputsOf = async ({ providerID, modelID }) => {
     const { providers } = (await client.config.providers()).data
@@ -122,7 +140,8 @@ async function forV1({ client, directory }) {
     "experimental.chat.messages.transform": async (_, { messages }) => {
       const files = [...filesInV1(messages)]
       const model = messages.findLast(({ info }) => info.role === "user")?.info.model
-      if (files.length && model) await reader.replace(files, await inputsOf(model))
+      const show = async (body) => client.tui.showToast({ body })
+      if (files.length && model) await reader.replace(files, await inputsOf(model), show)
     },
     "tool.execute.before": async (call, { args }) => {
       if (/^(unlimited-)?ocr_ocr_image$/.test(call.tool)) args.session = call.sessionID
@@ -136,7 +155,7 @@ async function forV1({ client, directory }) {
 
 async function forV2(ctx) {
   if (!ctx.session) return // opencode 1 calls this too
-  const reader = new Reader(ctx.location.directory)
+  const reader = new Reader(2, ctx.location.directory)
   const inputsOf = async (model) => {
     const { data } = await ctx.model.list()
     return data.find(({ providerID, id }) => providerID === model.providerID && id === model.id)?.capabilities.input ?? []
@@ -145,9 +164,11 @@ async function forV2(ctx) {
     reader.remember(messageID, prompt.files, async () => inputsOf((await ctx.session.get({ sessionID })).model)),
   )
   await ctx.tool.hook("execute.after", ({ id, result }) => reader.remember(id, [result?.content ?? []].flat()))
-  await ctx.session.hook("context", async ({ messages, model }) => {
+  const rpc = await ctx.rpc?.register(EVENTS, {})
+  await ctx.session.hook("context", async ({ sessionID, messages, model }) => {
     const files = [...filesInV2(messages)]
-    if (files.length) await reader.replace(files, await inputsOf(model))
+    const show = async (toast) => rpc.events.emit("read", { sessionID, ...toast })
+    if (files.length) await reader.replace(files, await inputsOf(model), show)
   })
   return () => reader.client.close()
 }

@@ -19,14 +19,29 @@ const asContent = (texts) => texts.map((text) => ({ type: "text", text }))
 function runCli(args, ctx, { signal, onLine } = {}) {
   return new Promise((resolve) => {
     const child = start("cli", args, place(ctx))
-    const lines = []
-    for (const input of [child.stdout, child.stderr]) {
-      createInterface({ input }).on("line", (line) => lines.push(line) && onLine?.(line))
+    const printed = { lines: [], stdout: [], stderr: [] }
+    for (const stream of ["stdout", "stderr"]) {
+      createInterface({ input: child[stream] }).on("line", (line) => {
+        for (const list of [printed.lines, printed[stream]]) list.push(line)
+        onLine?.(line)
+      })
     }
     signal?.addEventListener("abort", () => child.kill())
-    child.on("error", (error) => resolve({ ok: false, lines: [`${error.message}. Rerun install.`] }))
-    child.on("close", (status) => resolve({ ok: status === 0, lines }))
+    child.on("error", (error) => {
+      const lines = [`${error.message}. Rerun install.`]
+      resolve({ ok: false, lines, stdout: [], stderr: lines })
+    })
+    child.on("close", (status) => resolve({ ok: status === 0, ...printed }))
   })
+}
+
+// The server does not read the clipboard, since a model could ask it to. The command line does.
+async function readClipboard(ctx) {
+  ctx.ui.setStatus("ocr", "Reading the clipboard")
+  const { ok, stdout, stderr } = await runCli(["clipboard"], ctx)
+  ctx.ui.setStatus("ocr", undefined)
+  if (stdout.length) ctx.ui.setEditorText(stdout.join("\n"))
+  ctx.ui.notify(stderr.join("\n"), ok ? "info" : stdout.length ? "warning" : "error")
 }
 
 async function setUp(_, ctx) {
@@ -48,7 +63,7 @@ export default function (pi) {
 
   pi.on("session_start", async (_, ctx) => {
     client?.close()
-    client = new Client("pi", place(ctx))
+    client = new Client({ name: "pi", version: "1" }, place(ctx))
     for (const { name, description, inputSchema } of (await client.request("tools/list")).tools) {
       const execute = async (_, args, signal, onUpdate) => {
         const onProgress = (text) => onUpdate?.({ content: asContent([text]), details: {} })
@@ -82,9 +97,9 @@ export default function (pi) {
   })
 
   pi.registerCommand("ocr", {
-    description: "Put the text of an image or document in the editor: /ocr <path>",
+    description: "Put the text of the clipboard's image, or of a file, in the editor: /ocr [path]",
     handler: async (target, ctx) => {
-      if (!target.trim()) return ctx.ui.notify("Usage: /ocr <path>", "warning")
+      if (["", "clipboard"].includes(target.trim())) return readClipboard(ctx)
       try {
         const onProgress = (message) => ctx.ui.setStatus("ocr", message)
         const [header, text] = await client.call("ocr_image", { target }, { onProgress, hints: { whole: true } })

@@ -11,6 +11,7 @@ from ...errors import OcrError
 from ..caller import Caller
 from ..inputs import Input
 from ..kinds import sniff
+from ..lending import digest_of
 from .calling import is_within, own_call
 from .database import SESSION_COLUMNS, Attachment, Layout, Post, Session, one, opened, tables
 from .v1 import V1
@@ -36,6 +37,16 @@ def find_posted(target: str, caller: Caller) -> list[Input]:
         )
         for file in files
     ]
+
+
+def find_attachment(message: str, digest: str, caller: Caller) -> Attachment:
+    """Return the file of a message that has this SHA-256. Its target is numbered here alone."""
+    with opened() as db:
+        files, _ = _Posts(db, caller).find(message)
+    for file in files:
+        if digest_of(file.data) == digest:
+            return file
+    raise OcrError(f"{message} has no such file.")
 
 
 def layouts(db: sqlite3.Connection, major: int | None = None) -> list[Layout]:
