@@ -2,7 +2,7 @@
 
 A request is a JSON line, then as many bytes of content as its `bytes` says; or `path` names the
 content. The reply is a JSON line, as in the protocol of the `command` backend, whose `result` has
-the method's `value`.
+the method's `value`, or the `crash` that the core is to log.
 """
 
 from __future__ import annotations
@@ -68,5 +68,9 @@ def _answer(request: Request) -> Json:
     except MemoryError:
         error = {"message": "there is not enough memory. Read a region or fewer pages."}
     except Exception as bug:
-        error = {"message": f"the worker failed ({bug!r:.300}). Try another backend or format."}
+        import traceback
+
+        frames = traceback.format_tb(bug.__traceback__)
+        crash = {"kind": type(bug).__name__, "message": str(bug), "frames": frames}
+        return {"id": request.id, "ok": True, "result": {"crash": crash}}
     return {"id": request.id, "ok": False, "error": error}

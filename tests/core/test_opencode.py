@@ -123,7 +123,7 @@ def test_no_query_scans_messages_or_parts(sample_database, major):
     db, queries = sqlite3.connect(sample_database(major)), []
     db.set_trace_callback(queries.append)
     posts._Posts(db, Caller("shell")).find("latest")
-    posts.layouts(db, 1)[0].running_calls()
+    posts.storages(db, 1)[0].running_calls()
     db.set_trace_callback(None)
     plans = [row[3] for query in queries for row in db.execute(f"EXPLAIN QUERY PLAN {query}")]
     scanned = {plan.split()[1] for plan in plans if plan.startswith("SCAN")}

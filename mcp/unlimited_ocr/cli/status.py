@@ -17,7 +17,7 @@ from ..job import Health, Options
 from ..pipeline.jobs import Jobs
 from ..replies import store
 from ..sources.opencode.database import database_path, opened
-from ..sources.opencode.posts import layouts
+from ..sources.opencode.posts import storages
 from ..web import settings
 from ..web.providers import NAMES
 from .console import show
@@ -75,7 +75,9 @@ def _database() -> str:
     if not database_path().exists():
         raise OcrError(f"Only `latest` needs opencode's, and there is none at {database_path()}")
     with opened() as db:
-        return f"{database_path()} ({' and '.join(layout.name for layout in layouts(db))} tables)"
+        return (
+            f"{database_path()} ({' and '.join(storage.name for storage in storages(db))} tables)"
+        )
 
 
 def _health(jobs: Jobs, backend: str) -> Health:

@@ -9,8 +9,8 @@ from ..errors import OcrError
 from ..pipeline.result import Result, with_offsets
 from ..schema import Json
 from ..sources.inputs import stamp
-from .finding import passages
 from .fitting import MAX_HEADER_BYTES, Budget, cut, pointer, size_of
+from .passages import passages
 from .store import Store
 
 DEFAULT_LIMIT = 8000

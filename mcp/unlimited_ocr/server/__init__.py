@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+MAX_URLS = 10
+
 
 def main() -> None:
     from .stdio import serve

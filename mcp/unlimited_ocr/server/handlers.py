@@ -16,7 +16,6 @@ from ..config import load_config
 from ..crashes import traced
 from ..errors import OcrError, UsageError, about_input
 from ..job import Job, Options
-from ..limits import MAX_URLS
 from ..pipeline.jobs import Jobs
 from ..pipeline.reading import read_file, read_inputs
 from ..pipeline.result import Result, failure
@@ -31,6 +30,7 @@ from ..sources.inputs import Input, from_path, stamp
 from ..sources.kinds import IMAGES
 from ..sources.lending import Lender
 from ..sources.targets import is_url, to_path
+from . import MAX_URLS
 from .protocol import Request, member
 
 #: Clients give up at 60 s. This leaves time to finish a reply within 45.

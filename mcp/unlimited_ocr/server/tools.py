@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 from ..config import load_config
 from ..crashes import traced
 from ..errors import OcrError, UsageError
-from ..limits import MAX_QUERIES, MAX_URLS
 from ..schema import BOOLEAN, STRING, Json, Schema, integer, one_of, record, strings, violation
+from ..web import MAX_QUERIES
+from . import MAX_URLS
 from .protocol import Request
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from ..call import Call, in_order
 from ..config import Config
 from ..controls import one_line
 from ..errors import OcrError, UsageError
-from ..limits import MAX_QUERIES
 from ..pipeline.result import Result
 from ..replies.fitting import Budget, cut, shortened, size_of
 from ..schema import Json
+from . import MAX_QUERIES
 from .providers import MAX_QUERY_CHARS, NAMES, Hit, Provider, Query
 from .settings import find_key, require_web
 

@@ -1,4 +1,4 @@
-"""Open opencode's database, and the types that its two layouts are read into."""
+"""Open opencode's database, and the types that the tables of both versions are read into."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Post(NamedTuple):
     files: list[Attachment]
 
 
-class Layout(Protocol):
+class Storage(Protocol):
     name: str
     #: The table of sessions.
     table: str

@@ -13,7 +13,7 @@ from ..inputs import Input
 from ..kinds import sniff
 from ..lending import digest_of
 from .calling import is_within, own_call
-from .database import SESSION_COLUMNS, Attachment, Layout, Post, Session, one, opened, tables
+from .database import SESSION_COLUMNS, Attachment, Post, Session, Storage, one, opened, tables
 from .v1 import V1
 from .v2 import V2
 
@@ -49,11 +49,11 @@ def find_attachment(message: str, digest: str, caller: Caller) -> Attachment:
     raise OcrError(f"{message} has no such file.")
 
 
-def layouts(db: sqlite3.Connection, major: int | None = None) -> list[Layout]:
+def storages(db: sqlite3.Connection, major: int | None = None) -> list[Storage]:
     """An upgraded file has both, and the tables of the version that is not running are stale."""
     present = tables(db)
-    known: dict[int, Layout] = {2: V2(db), 1: V1(db)}
-    found = {version: layout for version, layout in known.items() if layout.table in present}
+    known: dict[int, Storage] = {2: V2(db), 1: V1(db)}
+    found = {version: storage for version, storage in known.items() if storage.table in present}
     if not found:
         raise sqlite3.DatabaseError("it has no sessions")
     return [found[major]] if major in found else list(found.values())
@@ -62,7 +62,7 @@ def layouts(db: sqlite3.Connection, major: int | None = None) -> list[Layout]:
 class _Posts:
     def __init__(self, db: sqlite3.Connection, caller: Caller) -> None:
         self._db, self._caller = db, caller
-        self._layouts = layouts(db, caller.major)
+        self._storages = storages(db, caller.major)
 
     def find(self, target: str) -> tuple[list[Attachment], tuple[str, ...]]:
         if target.startswith(("prt_", "msg_")):
@@ -79,7 +79,7 @@ class _Posts:
             files = V1(self._db).part(target) if "part" in tables(self._db) else []
         else:
             post = next(
-                filter(None, (layout.message(identifier) for layout in self._layouts)), None
+                filter(None, (storage.message(identifier) for storage in self._storages)), None
             )
             files = post.files if post else []
         if not files:
@@ -89,22 +89,22 @@ class _Posts:
         return [files[int(position) - 1]] if position else files
 
     def _callers(self) -> list[Attachment]:
-        old = next((layout for layout in self._layouts if isinstance(layout, V1)), None)
+        old = next((storage for storage in self._storages if isinstance(storage, V1)), None)
         if session := self._caller.session:
             in_old = old and self._session(session)[0] is old
             return self._in_session(session, old.turn_began_ms(session) if old and in_old else None)
         call = own_call(self._caller, old.running_calls() if old else [])
-        self._layouts = [layout for layout in self._layouts if layout is old]
+        self._storages = [storage for storage in self._storages if storage is old]
         return self._in_session(call.session, call.message_ms)
 
-    def _session(self, identifier: str) -> tuple[Layout, Session]:
+    def _session(self, identifier: str) -> tuple[Storage, Session]:
         """Return the copy that was written last, if the upgrade left two."""
         query = f"SELECT {SESSION_COLUMNS} FROM {{}} WHERE id = ?"
         rows = [
-            (layout, one(self._db, query.format(layout.table), identifier))
-            for layout in self._layouts
+            (storage, one(self._db, query.format(storage.table), identifier))
+            for storage in self._storages
         ]
-        found = [(layout, Session(*row)) for layout, row in rows if row]
+        found = [(storage, Session(*row)) for storage, row in rows if row]
         if not found:
             raise OcrError(f"opencode has no session {identifier}. Check the id, or pass a path.")
         return max(found, key=lambda pair: pair[1].updated_ms)
@@ -114,12 +114,12 @@ class _Posts:
         current: str | None = identifier
         while current and current not in seen:
             seen.add(current)
-            layout, session = self._session(current)
-            if post := layout.newest_post(session, until_ms):
+            storage, session = self._session(current)
+            if post := storage.newest_post(session, until_ms):
                 return post.files
             current = session.parent
-            if current and until_ms and isinstance(layout, V1):
-                until_ms = min(until_ms, layout.turn_began_ms(current) or until_ms)
+            if current and until_ms and isinstance(storage, V1):
+                until_ms = min(until_ms, storage.turn_began_ms(current) or until_ms)
         raise OcrError(
             f"No image or PDF has been posted in session {identifier}. Ask the user to paste one, "
             "or pass a file's path."
@@ -129,11 +129,11 @@ class _Posts:
         sessions = sorted(self._all_sessions(), key=lambda pair: -pair[1].updated_ms)
         project = self._project([session for _, session in sessions])
         best: tuple[Post, Session] | None = None
-        for layout, session in sessions:
+        for storage, session in sessions:
             if best and session.updated_ms < best[0].time_ms:
                 break
             if project is None or project == _project_of(session):
-                post = layout.newest_post(session, None)
+                post = storage.newest_post(session, None)
                 if post and (not best or post.time_ms >= best[0].time_ms):
                     best = post, session
         if not best:
@@ -143,16 +143,16 @@ class _Posts:
         age = _age(time.time() - post.time_ms / 1000)
         return post.files, (f'Posted {age} ago in "{session.title}", project {session.directory}.',)
 
-    def _all_sessions(self) -> Iterator[tuple[Layout, Session]]:
-        newest: dict[str, tuple[Layout, Session]] = {}
-        for layout in self._layouts:
-            for row in self._db.execute(f"SELECT {SESSION_COLUMNS} FROM {layout.table}"):
+    def _all_sessions(self) -> Iterator[tuple[Storage, Session]]:
+        newest: dict[str, tuple[Storage, Session]] = {}
+        for storage in self._storages:
+            for row in self._db.execute(f"SELECT {SESSION_COLUMNS} FROM {storage.table}"):
                 session = Session(*row)
                 if (
                     session.id not in newest
                     or session.updated_ms > newest[session.id][1].updated_ms
                 ):
-                    newest[session.id] = layout, session
+                    newest[session.id] = storage, session
         return iter(newest.values())
 
     def _project(self, sessions: list[Session]) -> str | None:
