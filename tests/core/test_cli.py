@@ -33,6 +33,12 @@ def test_further_files_are_never_prompt_and_save(labels):
     ]
 
 
+def test_a_pattern_that_the_shell_left_is_expanded(labels):
+    labels("one", "a1.png")
+    assert "one" in cli("*.png").stdout
+    assert "No such file" in cli("a[1].png", status=1).stderr
+
+
 def test_exit_statuses(labels):
     Path("folder").mkdir()
     assert "Check the path" in cli("absent.png", status=1).stderr

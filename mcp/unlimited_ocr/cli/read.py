@@ -119,7 +119,7 @@ def _is_batch(targets: list[str], into_folder: bool, config: Config) -> bool:
         return False
     path = to_path(first)
     # Windows shells leave patterns to the program.
-    pattern = not path.exists() and bool(glob.glob(first))
+    pattern = "*" in first and not path.exists() and bool(glob.glob(first))
     return pattern or path.is_dir() or (into_folder and len(targets) == 1)
 
 

@@ -33,7 +33,7 @@ def budget_for(client: str) -> Budget:
 
 
 def size_of(text: str) -> Budget:
-    """Measure it as a JSON string, since that is how some hosts pass it to the model."""
+    """Measure it as a JSON string, the longest form in which a host may pass it on."""
     escaped = json.dumps(text, ensure_ascii=False).encode(errors="replace")
     return Budget(len(escaped) + 2, text.count("\n") + 2)
 
