@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -82,6 +82,8 @@ class Block:
     parts: tuple[Block, ...] = ()
     #: For the kind `inset`, what takes this block's place once the page is laid out.
     inset: Inset | None = None
+    #: Further members of its JSON, such as a cell's address.
+    fields: Mapping[str, object] | None = None
 
     def placed(self, place: Callable[[Box], Box]) -> Block:
         """Move the boxes that users see. Layout goes on using the ones that were measured."""

@@ -117,10 +117,10 @@ def test_slides_and_sheets_are_marked_and_can_be_selected(server):
     deck.save("a.pptx")
     book.save("a.xlsx")
     for name, unit in (("a.pptx", "Slide"), ("a.xlsx", "Sheet")):
-        header, text = server.fetch(name, pages="2")
-        assert text.startswith(f"<!-- {unit} 2 -->")
+        text = server.fetch(name, pages="2" if unit == "Slide" else "3")[1]
+        assert text.startswith(f"<!-- {unit} ")
         assert ("Alpha" in text, "Beta" in text) == (False, True)
-    assert "Hidden sheets are left out: Sheet" in header
+    assert 'The hidden sheet "Sheet" is included' in server.fetch("a.xlsx")[0]
 
 
 def test_the_other_office_formats(server):

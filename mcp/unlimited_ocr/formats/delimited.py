@@ -15,6 +15,7 @@ from ..errors import OcrError
 #: A comma inside a value is far more common than the others, so it loses a tie.
 DELIMITERS = "\t;,|"
 SAMPLE_ROWS = 200
+MAX_TITLES = 20
 csv.field_size_limit(2**30)
 
 
@@ -22,14 +23,23 @@ def delimited_to_markdown(text: str) -> str:
     stated = re.match(r'(?i)"?sep=(.)"?[^\w\r\n]*(?:\r\n?|\n)', text)
     text = text[stated.end() :] if stated else text
     delimiter = stated[1] if stated else max(DELIMITERS, key=lambda d: _fit(text[:100_000], d))
-    rows = _rows(text, delimiter)
-    used = [max(i for i, cell in enumerate(row) if cell) + 1 for row in rows]
-    # Rows above the header that fill one cell are titles, if the table has several columns.
-    header = next((i for i, row in enumerate(rows[:20]) if sum(map(bool, row)) > 1), 0)
-    titles = ["".join(row) for row in rows[:header]]
-    first = min((next(i for i, cell in enumerate(row) if cell) for row in rows[header:]), default=0)
-    width = max(used[header:], default=0)
-    return "\n\n".join([*titles, markdown.table([row[first:width] for row in rows[header:]])])
+    return "\n\n".join(titled_table(_rows(text, delimiter)))
+
+
+def titled_table(rows: list[list[str]]) -> list[str]:
+    """Return the titles above a table, and then the table without its empty margins."""
+    filled = [own for row in rows if (own := [i for i, cell in enumerate(row) if cell])]
+    first = min((own[0] for own in filled), default=0)
+    # A title fills only its first cell. A header that has just one leaves the corner empty.
+    untitled = (i for i, row in enumerate(rows[:MAX_TITLES]) if any(row[first + 1 :]))
+    header = next(untitled, 0)
+    titles = ["".join(row) for row in rows[:header] if any(row)]
+    filled = filled[len(titles) :]
+    first, last = (
+        min((own[0] for own in filled), default=0),
+        max((o[-1] for o in filled), default=-1),
+    )
+    return [*titles, markdown.table([row[first : last + 1] for row in rows[header:]])]
 
 
 def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:

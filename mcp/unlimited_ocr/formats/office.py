@@ -10,15 +10,23 @@ from ..call import Call, in_order
 from ..job import Image, Job
 from ..page import Block, Page
 from ..sources.inputs import Input
-from ..sources.kinds import IMAGES, sniff
+from ..sources.kinds import IMAGES, is_epub, sniff
 from .document import Document
+from .notation import resolve
 from .pictures import read_picture, with_picture
+from .sheets import with_sheet
 
 MAX_OFFICE_BYTES = 200 * 2**20
 
 
 def open_office(source: Input, job: Job) -> Document:
-    document = job.ask.office(source.read(MAX_OFFICE_BYTES))
+    data, by_cell = source.read(MAX_OFFICE_BYTES), job.options.format == "json"
+    if is_epub(data):
+        from .epub import convert_epub
+
+        document = convert_epub(data)
+    else:
+        document = job.ask.office(data, formulas=by_cell)
     sections = document["sections"]
     seen: dict[int, Page] = {}
 
@@ -48,10 +56,11 @@ def open_office(source: Input, job: Job) -> Document:
         for item in items:
             if isinstance(item, int):
                 page = with_picture(page, pictures[item])
+            elif isinstance(item, dict):
+                page = with_sheet(page, item, by_cell, titled=len(sections) > 1)
             elif item:
-                page = replace(page, blocks=(*page.blocks, Block(item, kind="text")))
+                page = replace(page, blocks=(*page.blocks, Block(resolve(item), kind="text")))
         return page
 
-    hidden = ", ".join(document["hidden"])[:300]
-    notes = (f"Hidden sheets are left out: {hidden}.",) if hidden else ()
-    return Document(len(sections), read, document["unit"] or "Page", notes)
+    notes, missing = tuple(document["notes"]), tuple(dict.fromkeys(document["missing"]))
+    return Document(len(sections), read, document["unit"] or "Page", notes, missing)

@@ -28,10 +28,12 @@ def read_picture(image: Image, job: Job, known: Sequence[Box] = ()) -> Page:
     return replace(page, blocks=tuple(blocks))
 
 
-def with_picture(page: Page, picture: Page, box: Box | None = None) -> Page:
+def with_picture(
+    page: Page, picture: Page, box: Box | None = None, level: Box | None = None
+) -> Page:
     """Set a picture's text into a page: at its `box`, or else after the blocks so far."""
     page = page.noting(*picture.notes).lacking(*picture.missing)
     if not picture.blocks:
         return page
     inset = Inset(picture, OPENING, CLOSING, boxed=box is not None)
-    return replace(page, blocks=(*page.blocks, inset.as_block(box)))
+    return replace(page, blocks=(*page.blocks, replace(inset.as_block(box), level=level)))

@@ -25,11 +25,12 @@ def subtitles_to_markdown(text: str) -> str:
             body.pop()
         if body and end < len(lines) and body[-1].isdecimal() and (not vtt or "" in body):
             body.pop()  # the next cue's number
-        said = "\n".join(body).strip()
+        said = "\n".join(body)
         if vtt:  # comments and the next cue's name follow a blank line
-            said = re.sub(r"(?ms)(?:\A|\n\n)(?:NOTE|STYLE|REGION)\b.*", "", said)
+            said = re.sub(r"(?s)(?:\A|\n)\n(?:NOTE|STYLE|REGION)\b.*", "", said).strip()
             if end < len(lines) and lines[end - 1] and "\n\n" in said:
                 said = said.rpartition("\n\n")[0]
+        said = re.sub(r"(?i)</?s>", "~~", said)
         said = " ".join(html.unescape(_STYLE.sub("", _VOICE.sub(r"\1: ", said))).split())
         hours, minutes, seconds = (int(part or 0) for part in match.groups())
         if said:

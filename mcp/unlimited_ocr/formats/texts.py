@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from ..config import Settings, config_path
@@ -18,29 +19,25 @@ from ..sources.kinds import AUDIO, HTML
 from .decoding import declared_encoding, decode
 from .delimited import delimited_to_markdown
 from .document import Document
-from .html import read_page
+from .html import HIDDEN, read_whole
 from .subtitles import subtitles_to_markdown
 
 MAX_TEXT_BYTES = 50 * 2**20
 
 
-def _html_to_markdown(source: str) -> str:
-    title, text = read_page(source)
-    return f"# {title}\n\n{text}" if title and not text.startswith("# ") else text
-
-
 _READERS: dict[str, Callable[[str], str]] = {
     **dict.fromkeys((".csv", ".tsv"), delimited_to_markdown),
     **dict.fromkeys((".srt", ".vtt"), subtitles_to_markdown),
-    **dict.fromkeys(HTML, _html_to_markdown),
 }
 
 
 def open_text(source: Input, job: Job) -> Document:
     data = source.read(MAX_TEXT_BYTES)
-    declared = declared_encoding(data) if source.extension in HTML else None
-    text = _READERS[source.extension](decode(data, job.options.encoding or declared))
-    return _single(text)
+    if source.extension not in HTML:
+        return _single(_READERS[source.extension](decode(data, job.options.encoding)))
+    title, text, hidden = read_whole(decode(data, job.options.encoding or declared_encoding(data)))
+    titled = f"# {title}\n\n{text}" if title and not text.startswith("# ") else text
+    return replace(_single(titled), notes=(HIDDEN,) * hidden)
 
 
 def open_converted(source: Input, job: Job) -> Document:

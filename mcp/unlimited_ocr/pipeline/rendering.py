@@ -144,7 +144,7 @@ def _located(blocks: list[Block], sought: str) -> Iterator[Block]:
 
 def _json_blocks(blocks: list[Block], number: int | None) -> Iterator[Json]:
     for line in _lines(blocks):
-        for start in range(0, len(line.text), MAX_BLOCK_CHARS):
+        for start in range(0, len(line.text) or bool(line.fields), MAX_BLOCK_CHARS):
             members = {
                 "text": line.text[start : start + MAX_BLOCK_CHARS],
                 "kind": line.kind,
@@ -152,5 +152,6 @@ def _json_blocks(blocks: list[Block], number: int | None) -> Iterator[Json]:
                 "confidence": line.confidence,
                 "page": number,
                 "continues": start > 0 or None,
+                **(line.fields or {}),
             }
             yield {name: value for name, value in members.items() if value is not None}

@@ -67,6 +67,13 @@ def sniff(head: bytes) -> str | None:
     return next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head, re.S)), None)
 
 
+def is_epub(data: bytes) -> bool:
+    """A book names its type first. Some tools store that elsewhere, or compress it."""
+    return data.startswith(b"PK") and (
+        b"application/epub+zip" in data[:100] or b"META-INF/container.xml" in data[-(2**18) :]
+    )
+
+
 def stated_size(data: bytes) -> tuple[int, int] | None:
     """Return the width and height in the header of a PNG, JPEG, GIF or BMP."""
     kind = sniff(data)

@@ -1,77 +1,117 @@
-"""Look inside the ZIP package of a document, for what anydoc does not report."""
+"""The ZIP package of an Office or OpenDocument file: its parts, and a copy with some rewritten."""
 
 from __future__ import annotations
 
-import html
 import io
+import posixpath
 import re
+import xml.etree.ElementTree as ET
 import zipfile
 import zlib
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+from urllib.parse import unquote
 
 from ..errors import InputError
 
 MAX_UNPACKED_BYTES = 2**30
-DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError)
-SLIDE_BREAK = "slidebreak7c1f09d2e5b84a63"
-_RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-_BREAK_SLIDE = (
-    '<p:sld xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" '
-    'xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main"><p:cSld><p:spTree><p:sp>'
-    f"<p:txBody><a:p><a:r><a:t>{SLIDE_BREAK}</a:t></a:r></a:p></p:txBody>"
-    "</p:sp></p:spTree></p:cSld></p:sld>"
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, ET.ParseError),
+    *(LookupError, ValueError, EOFError, RuntimeError),
 )
-_BREAK_PAGE = (
-    f"<draw:page><draw:frame><draw:text-box><text:p>{SLIDE_BREAK}</text:p></draw:text-box>"
-    "</draw:frame></draw:page>"
-)
+PICTURE = re.compile(r"(?i)(?!.*thumbnail).*\.(png|jpe?g|gif|bmp|tiff?|webp)$")
+_FILM = re.compile(r"(?i).*\.(mp4|mov|wmv|m4v|mp3|wav|m4a)$")
 
 
-def inspect(data: bytes) -> zipfile.ZipFile | None:
-    if not data.startswith(b"PK"):
-        return None
-    package = zipfile.ZipFile(io.BytesIO(data))
-    if sum(entry.file_size for entry in package.infolist()) > MAX_UNPACKED_BYTES:
-        raise InputError(f"it unpacks to over {MAX_UNPACKED_BYTES >> 30} GB. Split it.")
-    return package
+class Relation(NamedTuple):
+    #: The last word of its type, such as `slide` or `hyperlink`.
+    kind: str
+    #: The name of a part, or an outside address.
+    target: str
 
 
-def has_pictures(package: zipfile.ZipFile) -> bool:
-    pattern = re.compile(r"(?i)(?!.*thumbnail).*\.(png|jpe?g|gif|bmp|tiff?|webp)$")
-    return any(map(pattern.match, package.namelist()))
+class Package:
+    def __init__(self, data: bytes) -> None:
+        self._data, self._zip = data, zipfile.ZipFile(io.BytesIO(data))
+        if sum(entry.file_size for entry in self._zip.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"it unpacks to over {MAX_UNPACKED_BYTES >> 30} GB. Split it.")
+        self._names = {name.replace("\\", "/").lower(): name for name in self._zip.namelist()}
+        self._rewritten: dict[str, bytes] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._names
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(map(PICTURE.match, self._names))
+
+    def size(self, name: str) -> int:
+        return self._zip.getinfo(self._names[name.lower()]).file_size
+
+    def open(self, name: str) -> IO[bytes]:
+        return self._zip.open(self._names[name.lower()])
+
+    def read(self, name: str) -> bytes:
+        return self._zip.read(self._names[name.lower()]) if name in self else b""
+
+    def xml(self, name: str) -> ET.Element:
+        """Return a part's root, which is empty if there is no such part."""
+        if name not in self:
+            return ET.Element("absent")
+        events = ET.iterparse(self.open(name), ("start-ns",))
+        for _, (prefix, uri) in events:  # some attributes name a namespace by its prefix
+            if prefix and not re.fullmatch(r"ns\d+", prefix):
+                ET.register_namespace(prefix, uri)
+        root: ET.Element = events.root  # type: ignore[attr-defined]
+        return root
+
+    def relations(self, part: str) -> dict[str, Relation]:
+        folder, name = posixpath.split(part)
+        found = {}
+        for entry in self.xml(posixpath.join(folder, "_rels", f"{name}.rels")):
+            target = entry.get("Target", "")
+            if entry.get("TargetMode") != "External":
+                target = posixpath.normpath(posixpath.join(folder, unquote(target))).lstrip("/")
+            found[entry.get("Id", "")] = Relation(entry.get("Type", "").rpartition("/")[2], target)
+        return found
+
+    def related(self, part: str, *kinds: str) -> list[str]:
+        return [target for kind, target in self.relations(part).values() if kind in kinds]
+
+    @property
+    def main_part(self) -> str:
+        return next(iter(self.related("", "officeDocument")), "")
+
+    def write(self, name: str, content: ET.Element | bytes) -> None:
+        data = content if isinstance(content, bytes) else ET.tostring(content, "unicode").encode()
+        self._rewritten[self._names.get(name.lower(), name)] = data
+
+    def saved(self) -> bytes:
+        if not self._rewritten:
+            return self._data
+        result = io.BytesIO()
+        with zipfile.ZipFile(result, "w") as copy:
+            for name in dict.fromkeys([*self._names.values(), *self._rewritten]):
+                if not _FILM.match(name):
+                    copy.writestr(name, self._rewritten.get(name) or self._zip.read(name))
+        return result.getvalue()
 
 
-def hidden_sheets(package: zipfile.ZipFile) -> list[str]:
-    if "xl/workbook.xml" not in package.namelist():
-        return []
-    book = package.read("xl/workbook.xml").decode(errors="replace")
-    tags = re.findall(r'<(?:\w+:)?sheet\s[^>]*state="(?:hidden|veryHidden)"[^>]*>', book)
-    return [html.unescape(name) for tag in tags for name in re.findall(r'\bname="([^"]*)"', tag)]
+def local(element: ET.Element) -> str:
+    """Return a tag without its namespace, which differs between the editions of a format."""
+    return element.tag.rpartition("}")[2]
 
 
-def with_slide_breaks(package: zipfile.ZipFile, kind: str) -> bytes:
-    """Return the presentation with a slide that says `SLIDE_BREAK` between each two."""
-    wanted = (
-        name for name in package.namelist() if not re.search(r"(?i)\.(mp4|mov|wmv|m4v)$", name)
-    )
-    parts = {name: package.read(name) for name in wanted}
-    if kind == "odp":
-        between = rb"(?<=</draw:page>)\s*(?=<draw:page[\s>])"
-        parts["content.xml"] = re.sub(between, _BREAK_PAGE.encode(), parts["content.xml"])
-    else:
-        _break_slides(parts)
-    result = io.BytesIO()
-    with zipfile.ZipFile(result, "w") as copy:
-        for name, content in parts.items():
-            copy.writestr(name, content)
-    return result.getvalue()
+def attribute(element: ET.Element | None, name: str, default: str = "") -> str:
+    """Return an attribute in any namespace."""
+    pairs = element.items() if element is not None else ()
+    return next((value for key, value in pairs if key.rpartition("}")[2] == name), default)
 
 
-def _break_slides(parts: dict[str, bytes]) -> None:
-    listing, links = "ppt/presentation.xml", "ppt/_rels/presentation.xml.rels"
-    entry = rf'<\1sldId xmlns:b="{_RELATIONS}" id="1" b:id="break"/>'
-    first, *others = re.split(rb"(?=<(?:\w+:)?sldId\s)", parts[listing])
-    marked = [re.sub(rb"^<(\w+:|)", entry.encode() + rb"<\1", slide) for slide in others[1:]]
-    parts[listing] = b"".join([first, *others[:1], *marked])
-    link = f'<Relationship Id="break" Type="{_RELATIONS}/slide" Target="slides/break.xml"/>'
-    parts[links] = parts[links].replace(b"</Relationships>", f"{link}</Relationships>".encode())
-    parts["ppt/slides/break.xml"] = _BREAK_SLIDE.encode()
+def relation_id(element: ET.Element | None) -> str:
+    pairs = element.items() if element is not None else ()
+    return next((value for key, value in pairs if key.endswith(("}id", "}embed"))), "")
+
+
+def named(root: ET.Element, name: str) -> Iterator[ET.Element]:
+    return root.iterfind(f".//{{*}}{name}")

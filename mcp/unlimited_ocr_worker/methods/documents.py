@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from ..content import for_library, read
 
@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 
 def pdf_text(content: bytes | Path, *, password: str | None, pages: list[int]) -> PdfText:
-    from ..documents.pdf_text import read_pages
+    from ..documents.pdf.reading import read_pages
 
-    return cast("PdfText", read_pages(for_library(content), password, pages))
+    return read_pages(for_library(content), password, pages)
 
 
-def office(content: bytes | Path) -> OfficeText:
-    from ..documents.office import convert
+def office(content: bytes | Path, *, formulas: bool) -> OfficeText:
+    from ..documents.opening import read_office
 
-    return cast("OfficeText", convert(read(content)))
+    return read_office(read(content), formulas)

@@ -43,6 +43,7 @@ _ENDS: dict[str, tuple[set[str], set[str]]] = {
     "tr": (_CELLS | {"tr", "caption"}, _GROUPS | {"table"}),
     "li": ({"li", "p"}, {"ul", "ol", "menu", "table"}),
     "a": ({"a"}, BLOCKS),
+    "option": ({"option"}, BLOCKS | {"select"}),
 }
 _START = re.compile(r"<(?:(/?)([a-zA-Z][^\s/<>]*)|!--|[!?/])")
 _ATTRIBUTE = re.compile(

@@ -7,10 +7,15 @@ from collections.abc import Iterator
 from urllib.parse import urljoin
 
 from ... import markdown
+from .. import notation
+from .controls import control_text
+from .styles import Styles
 from .tree import BLOCKS, HEADINGS, Node
 
-_UNSEEN = {"head", "title", "script", "style", "template", "noscript", "svg", "iframe", "button"}
-_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~"}
+_UNSEEN = {"head", "title", "script", "style", "template", "noscript", "iframe", "datalist"}
+#: On the web these are a site's controls and icons.
+_DECORATION = {"svg", "button"}
+_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 _LANGUAGE = re.compile(r"(?:language|lang|highlight(?:-source)?)-(?!none|default)([\w+#-]+)")
 _SPACE = re.compile(r"[ \t\n\r\f\xa0]+")
 _BREAK = "\0"  # stands for <br> until white space has been collapsed
@@ -19,8 +24,9 @@ MAX_CELLS = 2_000_000  # spans and ragged rows can make a small page a vast grid
 
 
 class Writer:
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, url: str, styles: Styles | None = None, whole: bool = False) -> None:
+        self._url, self._styles = url, styles or Styles("")
+        self._unseen = _UNSEEN if whole else _UNSEEN | _DECORATION
 
     def link(self, target: str) -> str:
         """Return an absolute link, or nothing for one that leads nowhere else."""
@@ -41,24 +47,28 @@ class Writer:
             else:
                 parts += [_paragraph(pending), self._block(item, language)]
                 pending = []
-        return gap.join(filter(None, [*parts, _paragraph(pending)]))
+        parts.append(_paragraph(pending))
+        if node.tag in BLOCKS and notation.STRUCK in self._styles.marks(node):
+            parts = [self._marked(part, [notation.STRUCK] * ("\n" not in part)) for part in parts]
+        return gap.join(filter(None, parts))
 
     def _flow(self, node: Node) -> Iterator[Node | str]:
         """Yield the blocks among the node's content, and the Markdown of the text between them."""
         for child in node.children:
             if isinstance(child, str):
-                yield child.replace(_BREAK, "")
+                yield child.replace(_BREAK, "").replace("\xad", "")
             elif child.tag in BLOCKS:
                 yield child
-            elif child.tag not in _UNSEEN:
+            elif child.tag not in self._unseen:
                 yield from self._inline(child)
 
     def _inline(self, node: Node) -> list[Node | str]:
         if node.tag == "br":
             return [_BREAK]
-        if node.tag == "img":
-            alt = node.attrs.get("alt", "").strip()
-            return [f"[Image: {alt}]" if alt else ""]
+        if node.tag in ("img", "image"):
+            return [self.image(node)]
+        if node.tag in ("input", "select", "textarea"):
+            return [f" {control_text(node)} "]
         if node.tag == "math" and node.attrs.get("alttext"):
             return [f"\\({node.attrs['alttext']}\\)"]
         if node.tag in ("code", "kbd", "samp", "tt") and not any(
@@ -67,13 +77,27 @@ class Writer:
             return [_wrapped(node.text(), "`")]
         items = list(self._flow(node))
         if not all(isinstance(item, str) for item in items):
-            return items
+            url = self.link(node.attrs.get("href", "")) if node.tag == "a" else ""
+            return [*items, f" <{url}> "] if url else items
         text = "".join(map(str, items))
+        marks = self._styles.marks(node)
+        if _is_note_call(node, notation.RAISED in marks):
+            return [f"[^{node.text().strip()}]"]
+        text = self._marked(text, marks)
         if node.tag == "a" and text.strip() and (url := self.link(node.attrs.get("href", ""))):
-            return [_around(text, "[", f"]({url})")]
-        if node.tag in ("sup", "sub") and re.fullmatch(r"[\w+−-]+", text):
-            return [f"{'^' if node.tag == 'sup' else '_'}{text}"]
+            return [text if text.strip() == url else _around(text, "[", f"]({url})")]
+        if node.tag in ("button", "text"):  # these stand apart, with or without a space
+            return [f" {text} "]
         return [_wrapped(text, _MARKS[node.tag]) if node.tag in _MARKS else text]
+
+    def image(self, node: Node) -> str:
+        alt = node.attrs.get("alt", "").strip()
+        return f"[Image: {alt}]" if alt else ""
+
+    def _marked(self, text: str, marks: list[str]) -> str:
+        for mark in marks if text.strip() else ():
+            text = mark.format(text)
+        return text
 
     def _block(self, node: Node, language: str) -> str:
         language = _language(node) or language
@@ -133,6 +157,16 @@ class Writer:
                 line += [self.blocks(cell, gap="\n"), *[""] * (span - 1)]
             grid.append(line)
         return "\n\n".join(filter(None, (self.blocks(others), markdown.table(grid))))
+
+
+def _is_note_call(node: Node, raised: bool) -> bool:
+    """Say whether an element is a raised mark that leads to a note in the same document."""
+    if not (raised or node.tag == "a") or not re.fullmatch(r"\d{1,3}|[a-z]", node.text().strip()):
+        return False
+    inner = list(node.walk())
+    link = next((n for n in inner if "#" in n.attrs.get("href", "") and n.tag == "a"), None)
+    named = link and "noteref" in link.attrs.get("epub:type", "") + link.attrs.get("role", "")
+    return bool(link) and (raised or bool(named) or any(n.tag == "sup" for n in inner))
 
 
 def _rows(table: Node) -> tuple[list[list[Node]], Node]:

@@ -1,0 +1,146 @@
+"""Convert a text or a presentation with anydoc, which runs locally.
+
+Its Markdown shows neither where slides end nor where pictures stood, so both are found here.
+"""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import anydoc
+
+from ...errors import InputError
+from ..findings import Findings
+from ..packages import Package
+from .slides import SLIDE_BREAK
+
+if TYPE_CHECKING:
+    from unlimited_ocr.worker.messages.documents import Item, OfficeText
+
+_WORDS = re.compile(r"[^\W_]+")
+_REACH_CHARS = 4000  # how far markup and link targets may put a word from the one before it
+#: The unit of each kind that has several, and what comes between two in its Markdown.
+_SECTIONS = {
+    **dict.fromkeys(("pptx", "odp"), ("Slide", rf"(?m)^.*{SLIDE_BREAK}.*$")),
+    "xlsx": ("Sheet", r"(?m)^(?<=\n)(?=## )"),
+}
+#: Binary formats that nothing here rewrites. A workbook that comes this way is an .xlsb.
+_LIMITED = {
+    "ppt": "From .ppt, comments and links are not read, nor is raised or struck text marked. "
+    "Save it as .pptx for those.",
+    "xlsx": "From .xlsb, hidden rows, columns and sheets, comments and formulas are not read. "
+    "Save it as .xlsx for those.",
+}
+
+
+def convert(data: bytes, package: Package | None) -> OfficeText:
+    findings = Findings()
+    try:
+        kind = anydoc.format_from_bytes(data)
+        data, restore = _rewritten(data, kind or "", package, findings)
+        text = restore(anydoc.to_markdown_bytes(data, kind))
+        document = anydoc.to_document(data, kind) if not package or package.has_pictures else None
+    except anydoc.EncryptedError as error:
+        raise InputError("the file is encrypted. Save a copy without the password.") from error
+    except anydoc.ResourceLimitError as error:
+        raise InputError(f"the file is too large or complex ({error}). Split it.") from error
+    except anydoc.ConvertError as error:
+        raise ValueError(error) from error
+
+    if kind in ("ppt", "pptx", "odp"):  # the only quotations in a presentation are its notes
+        text = re.sub(r"(?m)(?<![^\n]\n)^> ", "> Speaker notes: ", text)
+    text = re.sub(r"(?m)^(\|[ |]*\n)\1+", r"\1", text) if kind == "xlsx" else text
+    unit, boundary = _SECTIONS.get(kind or "", ("", None))
+    assets = document.assets if document else []
+    pictures = {a.id: a.data for a in assets if a.media_type.startswith("image/")}
+    places = list(_places(text, document, set(pictures))) if document and pictures else []
+    sections, (headers, footers) = _sections(text, boundary, places), findings.margins()
+    sections[0][:0] = headers
+    sections[0 if unit else -1] += footers
+    return {
+        "unit": unit,
+        "sections": sections,
+        "pictures": {
+            str(key): base64.b64encode(picture).decode() for key, picture in pictures.items()
+        },
+        "notes": findings.notes() + ([_LIMITED[kind]] if kind in _LIMITED else []),
+        "missing": findings.missing,
+    }
+
+
+def _rewritten(
+    data: bytes, kind: str, package: Package | None, findings: Findings
+) -> tuple[bytes, Callable[[str], str]]:
+    """Return the copy to convert, and what finishes its Markdown."""
+    if package and kind == "docx":
+        from .word import rewrite_word
+
+        rewrite_word(package, findings)
+    elif package and kind == "pptx":
+        from .powerpoint import rewrite_slides
+
+        rewrite_slides(package, findings)
+    elif package and kind in ("odt", "odp"):
+        from .opendocument import rewrite_opendocument
+
+        rewrite_opendocument(package, findings)
+    elif kind == "rtf":
+        from .rtf import rewrite_rtf
+
+        data = rewrite_rtf(data, findings)
+    elif kind == "doc":
+        from .word97 import rewrite_word97
+
+        return rewrite_word97(data, findings)
+    return package.saved() if package else data, str
+
+
+def _sections(text: str, boundary: str | None, places: list[tuple[int, int]]) -> list[list[Item]]:
+    breaks = [match.span() for match in re.finditer(boundary, text)] if boundary else []
+    sections, start, waiting = [], 0, places[::-1]
+    for end, following in [*breaks, (len(text), len(text))]:
+        section: list[Item] = []
+        while waiting and waiting[-1][0] <= end:
+            offset, picture = waiting.pop()
+            section += [text[start:offset].strip("\n"), picture]
+            start = max(start, offset)
+        sections.append([*section, text[start:end].strip("\n")])
+        start = following
+    return sections
+
+
+def _places(text: str, document: anydoc.Document, pictures: set[int]) -> Iterator[tuple[int, int]]:
+    """Follow the document's words through its Markdown, and yield each picture's offset and id."""
+    cursor, unplaced = 0, set(pictures)
+    for item in _contents(document.blocks):
+        if isinstance(item, str):
+            for word in _WORDS.findall(item):
+                if (found := text.find(word, cursor, cursor + _REACH_CHARS)) >= 0:
+                    cursor = found + len(word)
+        elif item in pictures:
+            unplaced.discard(item)
+            end = text.find("\n\n", cursor) if cursor else 0
+            yield len(text) if end < 0 else end, item
+    yield from ((len(text), picture) for picture in sorted(unplaced))
+
+
+def _contents(blocks: Iterable[anydoc.Block]) -> Iterator[str | int]:
+    for block in blocks:
+        yield block.text or ""
+        yield from _inline_contents(block.content or ())
+        yield from _contents(block.blocks or ())
+        for item in block.list.items if block.list else ():
+            yield from _contents(item.blocks)
+        for row in block.table.grid if block.table else ():
+            yield from _contents(inner for slot in row if slot.cell for inner in slot.cell.blocks)
+
+
+def _inline_contents(inlines: Iterable[anydoc.Inline]) -> Iterator[str | int]:
+    for inline in inlines:
+        yield inline.text or inline.alt or ""
+        yield from _inline_contents(inline.content or ())
+        if inline.source and inline.source.asset_id is not None:
+            yield inline.source.asset_id

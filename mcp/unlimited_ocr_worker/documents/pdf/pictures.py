@@ -1,0 +1,71 @@
+"""Find what needs OCR on a page that has a text layer: pictures, and writing drawn as curves."""
+
+from __future__ import annotations
+
+import ctypes
+import hashlib
+from typing import TYPE_CHECKING
+
+from . import native
+from .art import Art
+from .geometry import Box, around, chains, clusters
+from .pages import Frame
+
+if TYPE_CHECKING:
+    from unlimited_ocr.worker.messages.documents import WirePicture
+
+MIN_PICTURE_PX = (80, 20)  # smaller ones are icons and bullets
+MAX_PICTURES = 12  # more than this are read as one
+WRITING_SEGMENTS = 150  # the outlines of about ten letters
+WORD_SEGMENTS = 55  # and of about four
+#: A page with less text than this may be all curves, however they lie.
+SPARSE_CHARS = 500
+
+
+def find_pictures(art: Art, characters: int) -> list[Box]:
+    """Pictures that touch are one: many programs store a picture as a stack of strips."""
+    return clusters([*(box for box, _ in art.pictures), *_outlined_text(art, characters)], 1)
+
+
+def worth_reading(boxes: list[Box], art: Art, frame: Frame) -> list[WirePicture]:
+    width, height = (side / frame.scale for side in MIN_PICTURE_PX)
+    inside = (box.within(frame.box) for box in boxes)
+    large = [box for box in inside if box.width >= width and box.height >= height]
+    return [
+        {"box": frame.pixels(box), "digest": _digest(box, art)}
+        for box in ([around(large)] if len(large) > MAX_PICTURES else large)
+    ]
+
+
+def _digest(box: Box, art: Art) -> str:
+    """Sum up a picture's place and all that is drawn there but text."""
+    drawn = [shape for shape in art.shapes if box.meets(shape.box)]
+    digest = hashlib.blake2b(repr((box, drawn)).encode(), digest_size=8)
+    for own, item in art.pictures:
+        if box.meets(own):
+            data = ctypes.create_string_buffer(native.image_data(item, None, 0))
+            native.image_data(item, data, len(data))
+            digest.update(data.raw)
+    return digest.hexdigest()
+
+
+def _outlined_text(art: Art, characters: int) -> list[Box]:
+    """Return the boxes in which filled curves stand in rows, as letters do."""
+    curves = [shape for shape in art.shapes if shape.segments > 8]
+    if characters < SPARSE_CHARS and sum(s.segments for s in curves) >= WRITING_SEGMENTS:
+        return [around(shape.box for shape in curves)]
+    glyphs = [s for s in art.shapes if s.fill and s.segments > 4 and s.box.height < 100]
+    lines = []
+    for row in chains(glyphs, lambda a, b: _side_by_side(a.box, b.box)):
+        box, counts = around(shape.box for shape in row), [shape.segments for shape in row]
+        varied = len(set(counts)) >= 3 or max(counts) >= WORD_SEGMENTS
+        dense = sum(counts) >= max(WORD_SEGMENTS, 6 * box.width / max(box.height, 1))
+        wide = box.width > 1.8 * box.height or sum(counts) > 4 * WRITING_SEGMENTS
+        if varied and dense and wide and box.height > 3.5:
+            lines.append(box.grown(4))
+    return clusters(lines, 8)
+
+
+def _side_by_side(a: Box, b: Box) -> bool:
+    height = max(a.height, b.height)
+    return a.y0 < b.y1 + 1 and b.y0 < a.y1 + 1 and max(a.x0 - b.x1, b.x0 - a.x1) < 1.2 * height

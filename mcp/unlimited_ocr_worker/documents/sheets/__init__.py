@@ -1,0 +1,1 @@
+"""Workbooks, read cell by cell, so that time and memory follow what they hold."""
