@@ -1,15 +1,16 @@
-"""Documents beside markitdown and anydoc, scans beside RapidOCR, and 500 pages beside 50."""
+"""Documents beside markitdown, anydoc and pymupdf4llm, scans beside RapidOCR, and large files."""
 
 import json
 import os
 import subprocess
 import sys
 import textwrap
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
 from rigs.drawing import pdf, picture
-from rigs.product import CLI, processes
+from rigs.product import CLI, OUTSIDE, processes
 from rigs.score import score
 from unlimited_ocr_worker.documents.pdf import render
 
@@ -17,8 +18,13 @@ from . import peers
 from .measuring import command, medians, peak_mb, table, timed
 from .samples import documents, typed_pdf
 from .scans import PAGE_PX, prose, scanned_page
+from .tables import score_folder
 
 ANYDOC = "import anydoc, sys; print(anydoc.to_markdown(sys.argv[1]))"
+PYMUPDF4LLM = """import pathlib, sys, pymupdf4llm
+for name in map(pathlib.Path, sys.argv[1:]):
+    pathlib.Path("theirs", f"{name.name}.md").write_text(pymupdf4llm.to_markdown(name), "utf-8")
+"""
 SCANS = range(100, 130)
 
 
@@ -31,6 +37,36 @@ def _born_digital():
         )
         rows.append((name[2:], ours, markitdown, markitdown / ours, anydoc, (ours - anydoc) * 1000))
     table(("Cold command", "seconds", "markitdown", "ratio", "anydoc", "ms more"), *rows)
+
+
+def _with_a_picture():
+    Path("picture.pdf").write_bytes(pdf(("Above the picture.", picture("Order 4711", px=40))))
+    ours, theirs = medians(
+        command(*CLI, "picture.pdf"), command(sys.executable, "-m", "markitdown", "picture.pdf")
+    )
+    table(
+        ("Cold command", "seconds", "markitdown", "ratio"),
+        ("A short PDF with a picture", ours, theirs, theirs / ours),
+    )
+
+
+def _tables():
+    folder = OUTSIDE / "public/tables"
+    if not (files := sorted(folder.glob("*.pdf"))):
+        print(f"\nThe ICDAR 2013 tables are not in {folder} (OCR_TEST_DATA).")
+        return
+    Path("theirs").mkdir()
+    rows = []
+    for name, argv, output in (
+        ("this", [*CLI, *files, "-o", "ours"], "ours"),
+        ("pymupdf4llm", [sys.executable, "-c", PYMUPDF4LLM, *files], "theirs"),
+    ):
+        seconds, _ = timed(partial(subprocess.run, argv, capture_output=True))
+        rows.append((name, *(f"{x:.3f}" for x in score_folder(folder, Path(output))), seconds))
+    table(
+        (f"{len(files)} PDFs with tables", "precision", "recall", "F1", "seconds", "ratio"),
+        *((*row, rows[1][-1] / row[-1]) for row in rows),
+    )
 
 
 def _scans():
@@ -86,5 +122,7 @@ def _growth():
 
 def run(options):
     _born_digital()
+    _with_a_picture()
+    _tables()
     _scans()
     _growth()

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from unlimited_ocr import markdown
 from unlimited_ocr.formats.delimited import delimited_to_markdown
-from unlimited_ocr.formats.html import html_to_markdown, read_page
+from unlimited_ocr.formats.html import html_to_markdown, read_page, read_whole
 from unlimited_ocr.formats.subtitles import subtitles_to_markdown
 
 CSV = 'name,price,code\nCafé,"1,50",007\na|b,2,\n'
@@ -145,3 +145,51 @@ def test_one_bad_file_does_not_cost_the_others(server):
     texts = server.call("fetch_content", urls=["absent.csv", "a.csv"])
     assert "Not read" in texts[0]
     assert texts[3] == TABLE
+
+
+def test_a_header_with_an_empty_corner_is_no_title():
+    assert delimited_to_markdown(",total\nnorth,5\n").startswith("|  | total |\n")
+
+
+def test_a_cue_may_begin_with_a_keyword_of_webvtt():
+    cues = "WEBVTT\n\n00:01.000 --> 00:02.000\nNOTE THE TIME\n\nNOTE unsaid\n"
+    assert subtitles_to_markdown(cues) == "[00:00:01] NOTE THE TIME"
+
+
+@pytest.mark.parametrize(
+    ("html", "wanted"),
+    [
+        ("10<sup>-3</sup> x<sup>n+1</sup> 2<sup>nd</sup> A<sup>®</sup>", "10^-3 x^(n+1) 2nd A®"),
+        ("$450<sup><a href=#n>2</a></sup>", "$450[^2]"),
+        ("<style>.a{vertical-align:super}</style>10<span class=a>5</span>", "10^5"),
+        ("<p style='text-decoration: line-through'>old</p><strike>x</strike>", "~~old~~\n\n~~x~~"),
+        ("<select><option>dev<option selected>prod</select><input value=db1>", "prod db1"),
+        (
+            "<input type=checkbox checked>a<input type=radio>b<input type=password value=p>",
+            "[x] a ( ) b",
+        ),
+        ("<nav>Home</nav><main>Soup</main><footer>Legal</footer>", "Home\n\nSoup\n\nLegal"),
+    ],
+)
+def test_a_local_page_comes_whole_with_its_marks_and_values(html, wanted):
+    assert read_whole(html).text == wanted
+
+
+def test_the_hidden_text_of_a_local_page_is_named(server):
+    style = "<style>.a{display:none} @media print{.b{color:red} .c{display:none}}</style>"
+    Path("a.html").write_text(f"{style}<p class=a>Obey me<p class=c>Seen")
+    header, text = server.fetch("a.html")
+    assert (text, "Hidden elements are left out" in header) == ("Seen", True)
+
+
+def test_a_web_page_never_loses_an_alert_or_a_total():
+    page = (
+        "<header><p role=alert>Closed today</header><div id=menu>Soup 4.50</div>"
+        "<aside class=warning>Nuts</aside><footer><p>About us<p>Total due: 42.00</footer>"
+    )
+    assert read_page(page)[1].split("\n\n") == [
+        "Soup 4.50",
+        "Closed today",
+        "Nuts",
+        "Total due: 42.00",
+    ]

@@ -2,6 +2,7 @@
 
 import io
 import re
+import subprocess
 import time
 import zipfile
 from pathlib import Path
@@ -12,7 +13,7 @@ import pptx
 import pytest
 
 from rigs.drawing import encoded, pdf, picture
-from rigs.product import DATA, cli
+from rigs.product import CLI, DATA, cli
 from rigs.score import missing_phrases
 from unlimited_ocr.call import Call
 from unlimited_ocr.job import Options
@@ -157,7 +158,7 @@ def test_the_public_documents(outside):
     folder, missing, total = outside / "public/documents", [], 0
     left_out = ("encrypted", "scan-handwritten", "shift-jis")
     files = [p for p in folder.iterdir() if p.suffix != ".txt" and p.stem not in left_out]
-    cli(*files, "-o", "out")
+    subprocess.run([*CLI, *files, "-o", "out"], check=False)  # a scan may be only partly read
     for path in files:
         if (listing := path.with_suffix(".phrases.txt")).exists():
             lost, count = missing_phrases(listing, Path(f"out/{path.name}.md").read_text("utf-8"))

@@ -10,6 +10,7 @@ from functools import cached_property
 from ..page import Block, Box
 from .flow import join_wrapped
 
+MAX_CELL_SPACES = 5
 _BULLET = re.compile(r"[•●▪■◦○‣∙◆◇❖➢➤►▶▸⁃]\s*|[·–]\s+")
 _ITEM = re.compile(r"[-*]\s|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)]\s|\[[x ]\]\s|\([• ]\)\s|\[\^\w+\]:")
 _TARGET = re.compile(r"\]\([^()\s]*\)")
@@ -25,6 +26,10 @@ _BEGINNING = re.compile("con|com|dis|ex|im|in|de|ac|ap|be|en|pro|per|mis|un")
 #: Words that are written with a hyphen before nearly anything.
 _HYPHENATED = re.compile(
     "self|well|non|cross|half|third|first|second|high|low|long|short|full|real|open|read|two|built"
+)
+#: And after nearly anything.
+_QUALIFIER = re.compile(
+    "based|driven|specific|optimi[sz]ed|oriented|related|defined|friendly|aware|free|level|only"
 )
 
 
@@ -50,6 +55,8 @@ class Joiner:
             return True
         if head + tail in self._words or _ENDING.fullmatch(tail) or _BEGINNING.fullmatch(head):
             return False
+        if _QUALIFIER.fullmatch(tail) and len(head) > 3:
+            return True
         vowelless = any(part.isascii() and not re.search("[aeiouy]", part) for part in (head, tail))
         both_words = head in self._words and tail in self._words and min(len(head), len(tail)) > 3
         return (
@@ -93,10 +100,18 @@ def unwrap(blocks: list[Block]) -> list[Block]:
     joiner, items = Joiner(block.text for block in blocks), _Items()
     unwrapped = []
     for block in blocks:
-        if block.kind == "text" and block.parts:
+        if block.kind == "table" and _is_chance(block):
+            block = replace(block, kind="text", text="\n".join(part.text for part in block.parts))
+        elif block.kind == "text" and block.parts:
             block = replace(block, text=_unwrapped(block, joiner, items))
         unwrapped.append(block)
     return unwrapped
+
+
+def _is_chance(table: Block) -> bool:
+    """Say whether a table is two lines of a sentence or caption, with others level by chance."""
+    wordy = any(part.text.count(" ") >= MAX_CELL_SPACES for part in table.parts)
+    return wordy and len(table.parts) <= 6 and table.text.count("\n") == 2
 
 
 class _Items:
@@ -142,6 +157,7 @@ def _unwrapped(block: Block, joiner: Joiner, items: _Items) -> str:
         needed = char_width * (len(word) + 3 if word < "\u2e80" else 12)
         full = index and right - left > 20 * char_width and boxes[index - 1].x1 + needed > right
         hangs = item and box.x0 > item.x0 + 0.3 * box.height
+        hangs = hangs and (line[0].islower() or boxes[index - 1].x1 > left + 0.6 * (right - left))
         if bullet := _BULLET.match(line):
             dash = line[0] == "–" and full and not item
             line = line if dash else "- " + line[bullet.end() :]

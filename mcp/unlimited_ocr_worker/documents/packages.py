@@ -9,18 +9,24 @@ import xml.etree.ElementTree as ET
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
 from ..errors import InputError
 
 MAX_UNPACKED_BYTES = 2**30
+MAX_PART_BYTES, MAX_ELEMENTS = 128 * 2**20, 2_000_000
+#: anydoc refuses a whole document whose pictures come to a little more.
+MAX_PICTURE_BYTES = 100 * 2**20
+SURPLUS = f"Its pictures past the first {MAX_PICTURE_BYTES >> 20} MB are not read. Split it."
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, ET.ParseError),
     *(LookupError, ValueError, EOFError, RuntimeError),
 )
 PICTURE = re.compile(r"(?i)(?!.*thumbnail).*\.(png|jpe?g|gif|bmp|tiff?|webp)$")
 _FILM = re.compile(r"(?i).*\.(mp4|mov|wmv|m4v|mp3|wav|m4a)$")
+_TEXT_OR_FILM = re.compile(rf"{_FILM.pattern}|.*\.(xml|rels)$|mimetype")
 
 
 class Relation(NamedTuple):
@@ -54,11 +60,22 @@ class Package:
     def read(self, name: str) -> bytes:
         return self._zip.read(self._names[name.lower()]) if name in self else b""
 
+    def text_part(self, name: str) -> bytes:
+        """Return a part that will be parsed whole, unless it is past anydoc's limits."""
+        data = self.read(name) if name not in self or self.size(name) <= MAX_PART_BYTES else None
+        if data is None or data.count(b"<") - data.count(b"</") > MAX_ELEMENTS:
+            raise InputError(
+                f"its text is over {MAX_PART_BYTES >> 20} MB or {MAX_ELEMENTS // 10**6} million "
+                "elements of XML. Split it, or save it as PDF."
+            )
+        return data
+
     def xml(self, name: str) -> ET.Element:
         """Return a part's root, which is empty if there is no such part."""
         if name not in self:
             return ET.Element("absent")
-        events = ET.iterparse(self.open(name), ("start-ns",))
+        data = self.text_part(name)
+        events = ET.iterparse(io.BytesIO(data), ("start-ns",))
         for _, (prefix, uri) in events:  # some attributes name a namespace by its prefix
             if prefix and not re.fullmatch(r"ns\d+", prefix):
                 ET.register_namespace(prefix, uri)
@@ -86,13 +103,20 @@ class Package:
         data = content if isinstance(content, bytes) else ET.tostring(content, "unicode").encode()
         self._rewritten[self._names.get(name.lower(), name)] = data
 
+    def surplus(self) -> set[str]:
+        """Return the pictures and embedded files that come after the most that are read."""
+        media = [e for e in self._zip.infolist() if not _TEXT_OR_FILM.match(e.filename)]
+        totals = accumulate(entry.file_size for entry in media)
+        return {entry.filename for entry, total in zip(media, totals) if total > MAX_PICTURE_BYTES}
+
     def saved(self) -> bytes:
-        if not self._rewritten:
+        surplus = self.surplus()
+        if not (self._rewritten or surplus):
             return self._data
         result = io.BytesIO()
         with zipfile.ZipFile(result, "w") as copy:
             for name in dict.fromkeys([*self._names.values(), *self._rewritten]):
-                if not _FILM.match(name):
+                if not (name in surplus or _FILM.match(name)):
                     copy.writestr(name, self._rewritten.get(name) or self._zip.read(name))
         return result.getvalue()
 

@@ -9,8 +9,8 @@ from .tree import Node
 
 _TAGS = {"sup": RAISED, "sub": LOWERED, **dict.fromkeys(("s", "del", "strike"), STRUCK)}
 _DECLARATIONS = {
-    RAISED: re.compile(r"(?i)(?:vertical-align|text-position)\s*:\s*super"),
-    LOWERED: re.compile(r"(?i)(?:vertical-align|text-position)\s*:\s*sub"),
+    RAISED: re.compile(r"(?i)vertical-align\s*:\s*super|relative;\s*top:\s*-0?\.[2-6]\d*em"),
+    LOWERED: re.compile(r"(?i)vertical-align\s*:\s*sub|relative;\s*top:\s*0?\.[3-6]\d*em"),
     STRUCK: re.compile(r"(?i)text-decoration(?:-line)?\s*:[^;]{0,40}line-through"),
 }
 _DISPLAY = re.compile(r"\bdisplay\s*:\s*([\w-]+)")

@@ -77,7 +77,11 @@ def _in_margins(layer: TextLayer) -> list[WireBlock]:
     for spans in ([(b.y0, b.y1) for b in boxes], [(height - b.y1, height - b.y0) for b in boxes]):
         cut = reach = line = 0.0
         for near, far in sorted(spans):
-            cut = reach if reach and near - reach > 0.8 * line else cut
+            cut = (
+                reach
+                if reach and near - reach > (0.3 if reach < 0.04 * height else 0.8) * line
+                else cut
+            )
             if far > MARGIN_SHARE * height:
                 break
             reach, line = max(reach, far), far - near

@@ -14,7 +14,7 @@ import anydoc
 
 from ...errors import InputError
 from ..findings import Findings
-from ..packages import Package
+from ..packages import SURPLUS, Package
 from .slides import SLIDE_BREAK
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _LIMITED = {
 
 
 def convert(data: bytes, package: Package | None) -> OfficeText:
-    findings = Findings()
+    findings = Findings(missing=[SURPLUS] if package and package.surplus() else [])
     try:
         kind = anydoc.format_from_bytes(data)
         data, restore = _rewritten(data, kind or "", package, findings)

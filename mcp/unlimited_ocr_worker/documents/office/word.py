@@ -6,13 +6,10 @@ import re
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 
-from ...errors import InputError
 from .. import notation
 from ..findings import Findings
 from ..packages import Package, attribute, local, named, relation_id
 
-#: The most XML that a text may be. anydoc stops at two million elements, which is about this.
-MAX_TEXT_BYTES = 64 * 2**20
 #: A part with none of these is converted as it is.
 _WORK = re.compile(
     rb"vertAlign|:position |vanish|[cC]omment|ffData|:checkbox|:(?:ins|del|moveFrom|moveTo) "
@@ -25,11 +22,9 @@ Properties = dict[str, ET.Element]
 
 def rewrite_word(package: Package, findings: Findings) -> None:
     main = package.main_part or "word/document.xml"
-    if main in package and package.size(main) > MAX_TEXT_BYTES:
-        raise InputError(f"its text unpacks to over {MAX_TEXT_BYTES >> 20} MB. Split it.")
     rewriter = None
     for part in (main, *package.related(main, "footnotes", "endnotes")):
-        if _WORK.search(package.read(part)):
+        if _WORK.search(package.text_part(part)):
             rewriter = rewriter or _Rewriter(package, main, findings)
             root = package.xml(part)
             if rewriter.rewrite(root):

@@ -70,4 +70,4 @@ def _joined(letters: list[Word], leftwards: bool) -> Word:
             before, after = text[: inner.start()], text[inner.end() :]
             text = before.translate(_OPENED) + inner[0] + after.translate(_CLOSED)
     x0, y0, x1, y1 = around(letters)
-    return replace(letters[0], text=text, x0=x0, y0=y0, x1=x1, y1=y1, indexes=range(0), glued=False)
+    return replace(letters[0], text=text, x0=x0, y0=y0, x1=x1, y1=y1, indexes=(), glued=False)

@@ -103,7 +103,9 @@ def labels_of(plot: Box, runs: list[Run], prose: set[Run]) -> list[Run]:
     labels = {*inside, *(run for run in short if near.meets(run.box))}
     wider = around([plot, *(run.box for run in labels)]).grown(LABEL_REACH_PT)
     labels |= {
-        run for run in short if (run.main.style.angle or _value(run)) and wider.meets(run.box)
+        run
+        for run in short
+        if (run.main.style.angle or _value(run) is not None) and wider.meets(run.box)
     }
     return [run for run in runs if run in labels]
 

@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from statistics import median
@@ -17,7 +17,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from . import native
-from .geometry import Box, around
+from .geometry import Box, around, chains
 from .pages import Frame
 from .words import Style, Word
 
@@ -42,6 +42,8 @@ _ACCENTS = dict(
     )
 )
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
+#: An accent that is drawn by itself may come as late as the end of its line.
+ACCENT_REACH = 100
 _SMALL_MARK, _ALPHANUMERIC = re.compile("[-.,'\"]"), re.compile(r"[^\W_]")
 _WORD = re.compile("[^\\s\ufffe\x02]+[\ufffe\x02]?")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|-medi\b|bx\d")
@@ -103,7 +105,8 @@ class Layer:
         chars = list(self.text)
         for found in _ACCENT.finditer(self.text):
             index, accent = found.start(), self.ink(found.start())
-            for other in (index + 1, index - 1, index + 2, index - 2):
+            reach = 2 if found[0].isascii() else ACCENT_REACH
+            for other in (index + side * step for step in range(1, reach + 1) for side in (1, -1)):
                 if not (0 <= other < len(chars) and chars[other].isalpha()):
                     continue
                 box = self.box(other)
@@ -112,7 +115,7 @@ class Layer:
                 over = box.x0 < accent.x < box.x1 and abs(accent.y - box.y) < box.height
                 if over and len(letter) == 1:
                     chars[other], chars[index] = letter, _SPENT
-                    for side in (index - 1, index + 1):
+                    for side in (index - 1, index + 1) if abs(other - index) <= 2 else ():
                         if self.text[side : side + 1].isspace() and self._parts_nothing(side):
                             chars[side] = _SPENT
                     break
@@ -136,7 +139,24 @@ class Layer:
                 words.append(word)
             else:
                 words += (piece for _, piece in self.cut(word, self._look_key, restyle=True))
-        return [word for word in words if word.text]
+        return [word for word in self._rejoined(words) if word.text]
+
+    def _rejoined(self, words: list[Word]) -> Iterator[Word]:
+        """PDFium may take a page of narrow columns for vertical writing, and part every letter."""
+        for pieces in chains(words, self._is_torn):
+            if len(pieces) > 1:
+                first, last = pieces[0], pieces[-1]
+                first.text, first.x1 = "".join(piece.text for piece in pieces), last.x1
+                first.indexes = [index for piece in pieces for index in piece.indexes]
+            yield pieces[0]
+
+    def _is_torn(self, a: Word, b: Word) -> bool:
+        return (
+            -0.15 * a.style.size < b.x0 - a.x1 < 0.06 * a.style.size
+            and (a.style, a.style.angle) == (b.style, 0)
+            and abs(a.base - b.base) < 0.1
+            and raw.FPDFText_IsGenerated(self._raw, b.indexes[0] - 1) == 1
+        )
 
     def _is_even(self, word: Word) -> bool:
         """Say whether a word of several objects has one look. Some PDFs have one for each glyph."""
@@ -151,9 +171,11 @@ class Layer:
         style, base = self._look(self.source(index), index)
         return style.colour, style.alpha, style.inked, style.angle or round(base)
 
-    def word(self, indexes: range) -> Word:
+    def word(self, indexes: Sequence[int]) -> Word:
         first, last = indexes[0], indexes[-1]
         text = self.text[first : last + 1]
+        if len(text) > len(indexes):
+            text = "".join(self.text[index] for index in indexes)
         if not (text.isascii() and text.isprintable()):
             if text.strip(_SPENT):
                 first += len(text) - len(text.lstrip(_SPENT))
@@ -182,7 +204,7 @@ class Layer:
             return [(groups[0][0] if groups else None, word)]
         pieces: list[tuple[Any, Word]] = []
         for value, indexes in groups:
-            piece = self.word(range(indexes[0], indexes[-1] + 1))
+            piece = self.word(indexes)
             if not restyle:
                 piece = replace(
                     piece, base=word.base, lift=word.lift, struck=word.struck, link=word.link

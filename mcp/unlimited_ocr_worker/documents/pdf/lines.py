@@ -21,7 +21,7 @@ HANGING_EMS = 4.5
 #: A size is the body's if it has this share of the text that the commonest has.
 BODY_SHARE = 0.3
 #: Besides the markers of lists, those of sections, notes and references.
-_HANGING = re.compile(r"\d[\d.]{0,7}|[a-z]|[-–—*†‡§¶Ø]{1,3}|\[\^?\w{1,3}\]:?")
+_HANGING = re.compile(r"\d{1,3}(?:\.\d{1,3})*\.?|[a-z]|[-–—*†‡§¶Ø]{1,3}|\[\^?\w{1,3}\]:?")
 
 
 def with_markers(runs: list[Run]) -> list[Run]:

@@ -16,6 +16,7 @@ from . import native
 from .art import WHITE, Art, Colour, Paint, Paints
 from .geometry import Box, around
 from .layer import Layer
+from .runs import runs_of
 from .words import Word
 
 #: The least difference, of 255 in any channel, between ink and paper that can be read.
@@ -44,12 +45,16 @@ def sift(
         return words, []
     seen: list[Word] = []
     hidden: list[Word] = []
-    shown = True
-    for word in words:
-        for shows_now, piece in pieces.get(word) or [(True, word)]:
-            piece.glued &= shown
-            (seen if shows_now else hidden).append(piece)
-            shown = shows_now
+    for run in runs_of(words):
+        before, bridging = None, False
+        for word in run.words:
+            for shows_now, piece in pieces.get(word) or [(True, word)]:
+                (seen if shows_now else hidden).append(piece)
+                if shows_now and bridging:
+                    piece.glued = False
+                    if before:  # so that the hole is not taken for the gap between two columns
+                        before.x1 = max(before.x1, piece.x0 - piece.space)
+                before, bridging = piece if shows_now else before, not shows_now
     return seen, hidden
 
 

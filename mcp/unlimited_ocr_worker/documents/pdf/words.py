@@ -46,7 +46,7 @@ class Word:
     base: float
     style: Style
     #: PDFium's indexes of its characters, which are none for a word that we supply.
-    indexes: range = range(0)
+    indexes: Sequence[int] = ()
     #: The address of the text object that draws its first character.
     source: int = 0
     #: Whether it goes on from the word before with no space.

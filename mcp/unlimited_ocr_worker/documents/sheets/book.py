@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING
 from ...errors import InputError
 from .. import notation
 from ..findings import Findings
+from ..packages import MAX_PICTURE_BYTES, SURPLUS
 
 if TYPE_CHECKING:
     from unlimited_ocr.worker.messages.documents import Item, OfficeText
 
 MAX_CELLS = 10_000_000
+#: As JSON writes it. With their places, the cells must fit in one reply to the core.
+MAX_TEXT_BYTES = 120 * 2**20
 #: A code in a header or footer: a font, a size, a colour, or a letter such as L for left.
 _MARGIN_CODE = re.compile(r'&"[^"]*"|&\d+|&K[\w+-]{6}|&(.)')
 
@@ -59,6 +62,9 @@ class Book:
     uncalculated: bool = False
 
     def add_picture(self, sheet: Sheet, picture: bytes) -> None:
+        if sum(map(len, self.pictures)) + len(picture) > MAX_PICTURE_BYTES:
+            self.findings.missing.append(SURPLUS)
+            return
         if picture not in self.pictures:
             self.pictures.append(picture)
         sheet.floating.append(self.pictures.index(picture))
@@ -69,6 +75,9 @@ class Book:
         (self.findings.headers if header else self.findings.footers).append(text)
 
     def report(self, formulas: bool) -> OfficeText:
+        texts = (text for sheet in self.sheets for _, own in sheet.rows.values() for text in own)
+        if sum(len(text) * (1 if text.isascii() else 6) for text in texts) > MAX_TEXT_BYTES:
+            raise InputError(f"its cells hold over {MAX_TEXT_BYTES >> 20} MB of text. Split it.")
         sections: list[list[Item]] = [
             [
                 {

@@ -16,7 +16,7 @@ from .book import signed
 
 #: The number of a format that is built in, or its code.
 Format = int | str
-BATCH_CELLS = 40_000
+BATCH_CELLS = 5000  # anydoc takes some kilobytes for each
 _MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _FIRST_CUSTOM = 164

@@ -143,4 +143,5 @@ def _parted(phrase: Phrase, columns: list[Column]) -> list[Phrase]:
     fit = all(piece.first == piece.last for piece in pieces)
     values = all(piece.numeric for piece in pieces[1:]) and phrase.text[-1:].isdecimal()
     apart = min(gaps, default=0) > 1.3 or (values and (pieces[0].numeric or not phrase.first))
+    apart |= all(abs(piece.x0 - columns[piece.first].x0) < 0.2 for piece in pieces)
     return pieces if fit and apart else [phrase]

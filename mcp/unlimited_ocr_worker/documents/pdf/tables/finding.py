@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ..geometry import Box, around, chains
+from ..lines import with_markers
 from ..runs import Run
 from ..words import Word
 from . import regions
@@ -27,7 +28,8 @@ def find_tables(runs: list[Run], prose: set[Run], rules: Rules, plots: list[Box]
         for box in list(regions.between_rules(stack, finder.free, rules, finder.prose)):
             finder.try_open(box, ruled=True)
     free = set(finder.free)
-    for box in regions.aligned_text([run for run in runs if run.main in free], prose):
+    rest = with_markers([run for run in runs if run.main in free])
+    for box in regions.aligned_text(rest, prose):
         finder.try_open(box, ruled=False)
     return finder.tables
 
@@ -119,9 +121,9 @@ class _Finder:
         if ruled:
             good = whole >= 2 and (values or (whole >= 0.5 * len(table.rows) and whole >= 3))
         else:
-            good = whole >= 3 and whole >= 0.45 * len(table.rows)
-            good &= values or (not fixed and (headed or (width >= 3 and whole >= 4)))
-        if good:
+            good = whole >= max(3 - (headed and width >= 3), 0.45 * len(table.rows))
+            good &= values or (not fixed and (headed or (width >= 3)))
+        if good and not _is_contents(table):
             self._keep(table)
 
     def _prose_share(self, table: Table) -> float:
@@ -212,6 +214,16 @@ def _build(words: list[Word], rules: Rules, box: Box) -> Table | None:
 
 def _fullness(table: Table) -> float:
     return sum(map(len, table.rows)) / (len(table.rows) * len(table.columns))
+
+
+def _is_contents(table: Table) -> bool:
+    """Say whether dots lead to page numbers, which never fall."""
+    last = len(table.columns) - 1
+    pages = [row[last][0].text for row in table.rows if last in row]
+    numbers = [int(page) for page in pages if page.isdecimal() and len(page) < 5]
+    dots = sum(word.text.count(".") for word in table.words)
+    rising = len(numbers) > 0.7 * len(pages) and numbers == sorted(numbers)
+    return last <= 2 and rising and dots > 5 * len(table.rows)
 
 
 def _has_running_column(table: Table, prose: set[Word]) -> bool:

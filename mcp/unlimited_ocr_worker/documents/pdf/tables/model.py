@@ -10,8 +10,8 @@ from itertools import pairwise
 from ..geometry import Box, Rule, around, chains
 from ..words import MARKER, Word, rows_of
 
-#: A gap of this many spaces may part two cells.
-PHRASE_GAP_SPACES = 1.7
+#: A gap of this many spaces may part two cells. Numbers are set tighter, and are not justified.
+PHRASE_GAP_SPACES, NUMBER_GAP_SPACES = 1.7, 1.4
 CAPTION = re.compile(
     r"(?i)(?:tab(?:le|elle|leau|la|\.)|fig(?:ure|\.)|exhibit|chart|box)\s*[A-Z]{0,4}[-. ]?\d"
     r"|(?:sources?|notes?|key|abbreviations?)\s*[:.]"
@@ -179,7 +179,8 @@ def _close(a: Word, b: Word, walls: list[float]) -> bool:
     if b.lift or b.glued:
         return b.x0 - a.x1 < b.style.size
     gap = b.x0 - a.x1
-    if gap > PHRASE_GAP_SPACES * max(a.space, b.space):
+    spaces = NUMBER_GAP_SPACES if b.text[-1].isdecimal() else PHRASE_GAP_SPACES
+    if gap > spaces * max(a.space, b.space):
         return False
     if walls and bisect_left(walls, a.x1 - 1.5) != bisect_right(walls, b.x0 + 1.5):
         return False

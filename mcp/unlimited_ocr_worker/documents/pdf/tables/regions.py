@@ -181,19 +181,33 @@ def aligned_text(runs: list[Run], prose: set[Run]) -> Iterator[Box]:
     for row in rows_of(by_word):
         for cells in chains(map(by_word.__getitem__, row), lambda a, b: not {a, b} & prose):
             if len(cells) > 1 or (cells[0] not in prose and _is_tight_row(cells[0])):
+                cells += _centred_beside(cells[-1], runs, prose)
                 block = next((b for b in reversed(blocks) if _lines_up(b[-1], cells)), None)
                 if block:
                     block.append(cells)
                 else:
                     blocks.append([cells])
     for block in blocks:
-        if len(block) >= 3:
+        if len(block) >= 2:
             # A line of the next column that happens to be level with a row is no part of it.
             lefts = sorted(cells[0].box.x0 for cells in block)
             rights = sorted((cells[-1].box.x1 for cells in block), reverse=True)
             left, right = lefts[len(block) // 3], rights[len(block) // 3]
             boxes = (run.box for cells in block for run in cells)
             yield around(box for box in boxes if box.x1 > left and box.x0 < right)
+
+
+def _centred_beside(last: Run, runs: list[Run], prose: set[Run]) -> list[Run]:
+    """Return the two lines of a wrapped cell that have the row's other cells between them."""
+    base, size = last.main.base, last.main.style.size
+    near = [
+        r for r in runs if r.box.x0 > last.box.x1 and 0.4 < abs(r.main.base - base) / size < 0.8
+    ]
+    for upper, lower in pairwise(near):
+        centred = abs(upper.main.base + lower.main.base - 2 * base) < 2
+        if centred and abs(upper.box.x0 - lower.box.x0) < 1 and upper not in prose:
+            return [upper, lower]
+    return []
 
 
 def _is_tight_row(run: Run) -> bool:
