@@ -32,7 +32,8 @@ class Places:
         return replace(block, box=self.shown(edges), level=self.level(edges)) if edges else block
 
     def line(self, phrase: WirePhrase) -> Block:
-        return self.move(Block(resolve(phrase[0])), phrase[1])
+        text, edges = resolve(phrase[0]), phrase[1]
+        return Block(text, self.shown(edges), level=self.level(edges)) if edges else Block(text)
 
 
 def page_of(layer: TextLayer) -> Page:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections import Counter
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -28,12 +29,14 @@ def with_markers(runs: list[Run]) -> list[Run]:
     """Join each bullet or number that stands apart to its text, so that they form no columns."""
     taken: set[Run] = set()
     joined: dict[Run, Run] = {}
+    by_base = sorted(runs, key=lambda run: run.main.base)
+    bases = [run.main.base for run in by_base]
     for marker in runs:
         word = marker.words[0]
         if len(marker.words) > 3 or marker in taken or not _is_marker(marker):
             continue
         size = word.style.size
-        row = [r for r in runs if abs(r.main.base - word.base) < 0.6 * size and r is not marker]
+        row = by_base[bisect(bases, word.base - 0.6 * size) : bisect(bases, word.base + 0.6 * size)]
         text = min((r for r in row if r.box.x0 > word.x), key=lambda r: r.box.x0, default=None)
         if not text or text in taken:
             continue

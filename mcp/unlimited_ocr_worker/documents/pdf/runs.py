@@ -24,10 +24,12 @@ _POWER_BASE = re.compile(r"(?:10|2|[a-zA-Z]|[cmk]m|ft|in|\d+\s?[cmk]?m|.*/[a-z]{
 class Run:
     words: list[Word]
     box: Box = field(init=False)
+    #: The word whose style and baseline stand for the run's.
+    main: Word = field(init=False)
 
     def __post_init__(self) -> None:
         words = self.words
-        self.box = around(words)
+        self.box, self.main = around(words), words[len(words) // 2]
         if len(words) > 1 and not words[0].style.angle:
             # A tall symbol must not tie two lines together.
             level = [word for word in words if not word.lift]
@@ -37,11 +39,6 @@ class Run:
     @property
     def text(self) -> str:
         return written(self.words)
-
-    @property
-    def main(self) -> Word:
-        """The word whose style and baseline stand for the run's."""
-        return self.words[len(self.words) // 2]
 
     @property
     def length(self) -> int:

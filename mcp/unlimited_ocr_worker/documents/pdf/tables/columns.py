@@ -106,7 +106,9 @@ def _is_gutter(rows: list[list[Phrase]], x: float, ruled: int) -> bool:
         2 * sum(abs(x - sorted(xs)[len(xs) // 2]) < 1 for x in xs) > len(xs)
         for xs in (starts, ends)
     )
-    return bool(wide or numbers or (aligned and len(pairs) > 2))
+    return bool(
+        wide or numbers or (aligned and (len(pairs) > 2 or all(b.numeric for _, b in pairs)))
+    )
 
 
 def assign(line: Line, columns: list[Column]) -> None:
