@@ -13,9 +13,10 @@ import pytest
 from rigs.drawing import picture
 from rigs.engine import labelled
 from rigs.platforms import pins_for
-from rigs.product import DATA, PATIENCE_S, Client, cli, eventually
+from rigs.product import DATA, PATIENCE_S, ROOT, Client, cli, eventually
 from rigs.wine import OVERRIDES, PYTHON, Wine
 
+SAMPLE = ROOT / "mcp/unlimited_ocr/sample.png"
 #: An engine that hangs with its image open. Its child holds a connection for as long as it lives.
 HANGING = """
 import json, subprocess, sys
@@ -72,22 +73,32 @@ def wait_for_hang_up(connection):
         raise ConnectionResetError
 
 
-def test_setup_then_reads_and_a_missing_redistributable(wine, start, real_environment):
+def test_a_new_user(wine, start, real_environment):
+    """One test, so that the environment, which is slow to build there, is built once."""
     pip = ["-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "--dest", "wheels"]
     pins = [line.split()[0] for line in pins_for("win32", "AMD64")]
     where = ["--platform", "win_amd64", "--python-version", "3.12"]
     cli(*pip, *where, *pins, program=[sys.executable], env=real_environment)
     env = {**wine.env, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wine.path("wheels")}
     env |= {"OCR_BACKEND": "rapidocr", "PIP_NO_COMPILE": "0"}  # to pip, 0 means not to compile
+    set_up_without_and_with_the_redistributable(wine, env, start)
+    read_each_kind_of_file(wine, start(wine.server, env))
+    run_what_install_writes(wine, env, start)
 
+
+def set_up_without_and_with_the_redistributable(wine, env, start):
     lacking = {**env, "WINEDLLOVERRIDES": f"{OVERRIDES};msvcp140=d"}
     error = cli("setup", program=wine.cli, env=lacking, status=1).stderr.splitlines()[-1]
+    assert "Visual C++ Redistributable" in error
+    error = start(wine.server, lacking).error("ocr_image", target=wine.path(SAMPLE))
     assert "Visual C++ Redistributable" in error
     done = cli("setup", program=wine.cli, env=env)
     assert ("Unlimited OCR is ready" in done.stdout, "Building" in done.stderr) == (True, False)
     assert (wine.profile / "AppData/Local/unlimited-ocr/workers").exists()
 
-    server, name = start(wine.server, env), wine.profile / "reçu 收据"
+
+def read_each_kind_of_file(wine, server):
+    name = wine.profile / "reçu 收据"
     picture("Invoice 1042").save(f"{name}.png")
     picture("Invoice 1043").save(f"{name}.pdf")
     assert server.ocr(wine.path(f"{name}.png"))[1] == "Invoice 1042"
@@ -97,11 +108,9 @@ def test_setup_then_reads_and_a_missing_redistributable(wine, start, real_enviro
     document.add_paragraph("Invoice 1044")
     document.save(f"{name}.docx")
     assert "Invoice 1044" in server.ocr(wine.path(f"{name}.docx"))[1]
-    error = start(wine.server, lacking).error("ocr_image", target=wine.path(f"{name}.png"))
-    assert "Visual C++ Redistributable" in error
 
 
-def test_what_install_writes_can_be_run(wine, env, start):
+def run_what_install_writes(wine, env, start):
     cli("install", "opencode", program=wine.cli, env=env)
     folder = wine.profile / ".config/opencode"
     entry = json.loads((folder / "opencode.json").read_text("utf-8"))["mcp"]["ocr"]
