@@ -136,6 +136,13 @@ def test_a_python_that_cannot_be_fetched_leaves_nothing_and_says_what_to_do(
     )
 
 
+def test_without_venv_or_uv_nothing_can_be_fetched(python39, bare):
+    as_on_debian = "import runpy, sys; sys.modules['ensurepip'] = None; del sys.argv[0]; "
+    program = [python39, "-c", as_on_debian + "runpy.run_path(sys.argv[0], run_name='__main__')"]
+    said = cli(ROOT / "ocr_posted.py", "setup", program=program, env=bare, status=1).stderr
+    assert "Install python3-venv, or uv" in said.splitlines()[-1]
+
+
 def test_a_chosen_python_that_does_not_fit_is_not_replaced(python39, bare, mirror, home):
     home.configure(backends={"rapidocr": {"pythonPath": python39}})
     error = setup_with(sys.executable, bare).stderr

@@ -17,12 +17,17 @@ from rigs.product import DATA, PATIENCE_S, ROOT, Client, cli, eventually
 from rigs.wine import OVERRIDES, PYTHON, Wine
 
 SAMPLE = ROOT / "mcp/unlimited_ocr/sample.png"
-#: An engine that hangs with its image open. Its child holds a connection for as long as it lives.
+#: An engine that answers once, then hangs with its image open. Its child holds a connection for as
+#: long as it lives.
 HANGING = """
-import json, subprocess, sys
-image = open(json.loads(input())["imagePath"])
+import json, subprocess, sys, time
 hold = f"import socket; socket.create_connection(('127.0.0.1', {sys.argv[1]})).recv(1)"
-subprocess.run([sys.executable, "-c", hold], stdin=subprocess.DEVNULL)
+subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+first = json.loads(input())
+print(json.dumps({"id": first["id"], "ok": True, "result": {"text": "x"}}), flush=True)
+image = open(json.loads(input())["imagePath"])
+open("hanging", "w").close()
+time.sleep(3000)
 """
 
 
@@ -144,21 +149,24 @@ def test_a_silent_model_server_is_hung_up_on(wine, env, home, start, listener, e
 @pytest.mark.parametrize("ending", ["deadline", "cancel", "kill"])
 def test_a_hung_engine_ends_with_its_child_and_its_image(wine, env, home, start, listener, ending):
     args = ["-c", HANGING, str(listener.getsockname()[1])]
-    engine = {"type": "command", "command": wine.python, "args": args}
+    engine = {"type": "command", "command": wine.python, "args": args, "idleTimeoutMs": 600_000}
     home.configure(backend="hanging", backends={"hanging": engine})
-    home.configure(timeoutMs=10_000 if ending == "deadline" else 3_000_000)
     server = start(wine.server, env)
-    call = server.start("ocr_image", target="a.png")
+    server.ocr("a.png")
     connection = listener.accept()[0]
-    assert home.files("tmp")
+    home.configure(timeoutMs=1000 if ending == "deadline" else 3_000_000)
+    Path("b.png").write_bytes(labelled("y"))
+    call = server.start("ocr_image", target="b.png")
     if ending == "deadline":
         assert "did not answer" in server.texts(call, fails=True)[0]
     else:
+        eventually(lambda: Path("hanging").exists() and home.files("tmp"))
         server.cancel(call) if ending == "cancel" else server.process.kill()
     wait_for_hang_up(connection)
     eventually(lambda: not home.files("tmp"))
 
 
 def test_a_key_command_keeps_its_quotes(wine, env, home):
-    home.configure(web={"enabled": True, "exaApiKey": f'!"{wine.python}" -c "print(\'a key\')"'})
+    Path("my key.txt").write_text("a key")
+    home.configure(web={"enabled": True, "exaApiKey": '!type "my key.txt"'})
     assert "key from web.exaApiKey" in cli("status", "--web", program=wine.cli, env=env).stdout

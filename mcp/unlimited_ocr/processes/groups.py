@@ -24,10 +24,7 @@ else:
     from contextlib import suppress
     from ctypes.wintypes import DWORD, HANDLE, LPCWSTR, LPVOID, UINT
 
-    #: No window flashes up under a host that has no console, and Ctrl-C reaches only this process.
-    DETACHED_FLAGS = subprocess.CREATE_NO_WINDOW
     _CREATE_SUSPENDED = 0x4  # so that a process cannot start another before it is in its job
-    CHILD_FLAGS = DETACHED_FLAGS | _CREATE_SUSPENDED
     _EXTENDED_LIMITS = 9  # JobObjectExtendedLimitInformation
     _KILL_ON_JOB_CLOSE = 0x2000
 
@@ -39,6 +36,12 @@ else:
     _kernel.CloseHandle.argtypes = (HANDLE,)
     _resume = ctypes.WinDLL("ntdll").NtResumeProcess  # Popen keeps no handle for ResumeThread
     _resume.argtypes = (HANDLE,)
+
+    #: A hidden console of its own, which Ctrl-C does not reach.
+    DETACHED_FLAGS = subprocess.CREATE_NO_WINDOW
+    #: A child shares our console, so that Ctrl-C ends a wait for it. If we have none, it must not
+    #: open a window.
+    CHILD_FLAGS = _CREATE_SUSPENDED | (0 if _kernel.GetConsoleCP() else DETACHED_FLAGS)
 
     class _Limits(ctypes.Structure):
         """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only the flags are set."""
