@@ -193,3 +193,7 @@ def test_a_web_page_never_loses_an_alert_or_a_total():
         "Nuts",
         "Total due: 42.00",
     ]
+
+
+def test_a_far_cell_adds_one_column():
+    assert delimited_to_markdown(f"a,b\n1,2{',' * 9000}x\n").endswith("| 1 | 2 | x |")

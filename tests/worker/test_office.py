@@ -13,6 +13,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import RGBColor
 
 from rigs.drawing import encoded, picture
+from rigs.packages import amend, related
 from rigs.printing import annotation, grid, print_pdf, raised, row, rule, text
 from rigs.product import DATA
 
@@ -76,6 +77,12 @@ def test_word_quotes_what_a_comment_is_on_and_leaves_out_white_text(server):
     assert "Tracked changes by Bo" in header
 
 
+def test_a_damaged_header_does_not_cost_the_body(server):
+    amend(marked("w.docx"), {"word/header1.xml": "<cut"})
+    header, found = server.fetch("w.docx")
+    assert ("Part of it is damaged" in header, "Wait sixty minutes" in found) == (True, True)
+
+
 def test_slides_are_read_from_the_top_and_columns_under_their_headings(server):
     deck = pptx.Presentation()
     slide = deck.slides.add_slide(deck.slide_layouts[5])
@@ -91,6 +98,26 @@ def test_slides_are_read_from_the_top_and_columns_under_their_headings(server):
     header, found = server.fetch("a.pptx")
     wanted = ["## Pump^2", "Pros", "Cheap", "Cons", "Dear", "End", "> Speaker notes: Smile"]
     assert (found.split("\n\n"), "Hidden text is left out" in header) == (wanted, True)
+
+
+def test_a_slide_has_its_comments_and_the_deck_its_footer_once(server):
+    deck = pptx.Presentation()
+    for word in ("Alpha", "Beta"):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = word, "Acme, internal"
+        slide.placeholders[1]._element.ph.set("type", "ftr")
+    deck.save("a.pptx")
+    changes = {
+        "ppt/_rels/presentation.xml.rels": related(commentAuthors="authors.xml"),
+        "ppt/authors.xml": '<list><author id="0" name="Ann"/></list>',
+        "ppt/slides/_rels/slide2.xml.rels": related(comments="../comments.xml"),
+        "ppt/comments.xml": '<list><cm authorId="0"><text>Cut this</text></cm></list>',
+    }
+    amend("a.pptx", changes)
+    assert server.fetch("a.pptx")[1].split("\n\n") == [
+        *("<!-- Slide 1 -->", "## Alpha", "[Footer: Acme, internal]"),
+        *("<!-- Slide 2 -->", "## Beta", "[Comment by Ann: Cut this]"),
+    ]
 
 
 def test_opendocument_slides_are_ordered_too(server):

@@ -7,7 +7,9 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from rigs.packages import amend, related
 from rigs.product import DATA
+from unlimited_ocr.markdown import table
 from unlimited_ocr_worker.documents.sheets.addresses import moved
 
 
@@ -97,6 +99,25 @@ def test_text_boxes_and_headers_are_read(server):
     book.close()
     found = server.fetch("a.xlsx")[1]
     assert found.split("\n\n")[1:] == ["[Text box: Count again]", "[Header: R&D Draft]"]
+
+
+def test_threads_checkboxes_and_shared_formulas(server):
+    book, sheet = workbook(["Part", "Next"], [1, "=A2+1"], [2, "=0"])
+    sheet.write_comment("A1", "[Threaded comment] Your version of Excel ...")
+    book.close()
+    control = '<v:shape><div>Paid</div><x:ClientData ObjectType="Checkbox"><x:Checked>1</x:Checked>'
+    control += "<x:Anchor>2, 0, 1, 0</x:Anchor></x:ClientData></v:shape>"
+    changes = {
+        "xl/worksheets/_rels/sheet1.xml.rels": related(threadedComment="../thread.xml"),
+        "xl/thread.xml": '<a><threadedComment ref="A1"><text>Why?</text></threadedComment></a>',
+        "xl/drawings/vmlDrawing1.vml": ("</xml>", f"{control}</xml>"),
+        "xl/worksheets/sheet1.xml": ("<f>A2", '<f t="shared" si="0">A2'),
+    }
+    amend("a.xlsx", changes)
+    amend("a.xlsx", {"xl/worksheets/sheet1.xml": ("<f>0</f>", '<f t="shared" si="0"/>')})
+    assert server.fetch("a.xlsx")[1] == table(
+        [["Part [Comment: Why?]", "Next"], ["1", "=A2+1", "[x] Paid"], ["2", "=A3+1"]]
+    )
 
 
 def test_scattered_cells_are_listed_and_not_laid_out(server):

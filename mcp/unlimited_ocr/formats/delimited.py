@@ -7,7 +7,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, compress, islice
 
 from .. import markdown
 from ..errors import OcrError
@@ -27,19 +27,18 @@ def delimited_to_markdown(text: str) -> str:
 
 
 def titled_table(rows: list[list[str]]) -> list[str]:
-    """Return the titles above a table, and then the table without its empty margins."""
-    filled = [own for row in rows if (own := [i for i, cell in enumerate(row) if cell])]
-    first = min((own[0] for own in filled), default=0)
+    """Return the titles above a table, and then the table without its empty columns."""
+    first = min(_used_columns(rows), default=0)
     # A title fills only its first cell. A header that has just one leaves the corner empty.
-    untitled = (i for i, row in enumerate(rows[:MAX_TITLES]) if any(row[first + 1 :]))
-    header = next(untitled, 0)
+    header = next((i for i, row in enumerate(rows[:MAX_TITLES]) if any(row[first + 1 :])), 0)
     titles = ["".join(row) for row in rows[:header] if any(row)]
-    filled = filled[len(titles) :]
-    first, last = (
-        min((own[0] for own in filled), default=0),
-        max((o[-1] for o in filled), default=-1),
-    )
-    return [*titles, markdown.table([row[first : last + 1] for row in rows[header:]])]
+    used = sorted(_used_columns(rows[header:]))
+    cells = [[row[i] for i in used if i < len(row)] for row in rows[header:]]
+    return [*titles, markdown.table(cells)]
+
+
+def _used_columns(rows: list[list[str]]) -> set[int]:
+    return set(chain.from_iterable(compress(range(len(row)), row) for row in rows))
 
 
 def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:

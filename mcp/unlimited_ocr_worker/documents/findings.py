@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 
 from . import notation
 
+UNMARKED = (
+    "Part of it is damaged, so comments, headers, hidden text, raised text and tracked changes "
+    "may be missing or unmarked. Save it again."
+)
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page)?\W*\d*\W*(?:of\W*\d*\W*)?")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import struct
+import re
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -22,7 +22,7 @@ def read_office(data: bytes, formulas: bool) -> OfficeText:
         from .office.converting import convert
 
         return convert(data, package)
-    except (*DAMAGE, OSError, struct.error) as error:
+    except DAMAGE as error:
         raise InputError(
             f"it is damaged, or is no document of a known kind ({error}). Save it again, or as PDF."
         ) from error
@@ -33,7 +33,7 @@ def _workbook(data: bytes, package: Package | None, formulas: bool) -> OfficeTex
         from .sheets.ods import read_ods
 
         return read_ods(package).report(formulas)
-    if package and package.main_part.lower().endswith("workbook.xml"):
+    if package and re.fullmatch(r"(?i)(xl/.*|.*workbook)\.xml", package.main_part):
         from .sheets.xlsx import read_xlsx
 
         return read_xlsx(package, formulas).report(formulas)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import posixpath
 import re
+import struct
 import xml.etree.ElementTree as ET
 import zipfile
 import zlib
@@ -21,8 +22,8 @@ MAX_PART_BYTES, MAX_ELEMENTS = 128 * 2**20, 2_000_000
 MAX_PICTURE_BYTES = 100 * 2**20
 SURPLUS = f"Its pictures past the first {MAX_PICTURE_BYTES >> 20} MB are not read. Split it."
 DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, ET.ParseError),
-    *(LookupError, ValueError, EOFError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error, ET.ParseError, struct.error),
+    *(LookupError, ValueError, EOFError, RuntimeError, OSError),
 )
 PICTURE = re.compile(r"(?i)(?!.*thumbnail).*\.(png|jpe?g|gif|bmp|tiff?|webp)$")
 _FILM = re.compile(r"(?i).*\.(mp4|mov|wmv|m4v|mp3|wav|m4a)$")

@@ -10,6 +10,7 @@ from ...worker.messages.pages import WireBlock
 
 #: Headers and footers lie within this share of a page's height from its edge.
 MARGIN_SHARE = 0.12
+MAX_PIECES = 6  # two lines of three parts
 #: Things that are set in one place on two pages differ by less than this.
 SAME_PLACE_PX = 12
 REPEATS = "Headers, footers and pictures that repeat an earlier page's are left out."
@@ -85,7 +86,9 @@ def _in_margins(layer: TextLayer) -> list[WireBlock]:
             if far > MARGIN_SHARE * height:
                 break
             reach, line = max(reach, far), far - near
-        found += [block for block, (_, far) in zip(layer["blocks"], spans) if far <= cut]
+        own = [block for block, (_, far) in zip(layer["blocks"], spans) if far <= cut]
+        # Two slides may have one title.
+        found += [b for b in own if b.get("heading") not in (1, 2) and len(own) <= MAX_PIECES]
     return found
 
 

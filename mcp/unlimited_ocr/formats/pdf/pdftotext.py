@@ -30,4 +30,5 @@ def open_with_pdftotext(source: Input, job: Job) -> Document:
             raise needs_setup("It has no text layer, and OCR of a PDF needs the worker.")
         return Page((Block(text, kind="text"),), backend="pdftotext")
 
-    return Document(len(pages), read, notes=("Text in pictures is not read without the worker.",))
+    note = "Without the worker, pictures and comments are not read, and hidden text is included."
+    return Document(len(pages), read, notes=(note,))

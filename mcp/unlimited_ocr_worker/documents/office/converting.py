@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 import anydoc
 
 from ...errors import InputError
-from ..findings import Findings
-from ..packages import SURPLUS, Package
+from ..findings import UNMARKED, Findings
+from ..packages import DAMAGE, SURPLUS, Package
 from .slides import SLIDE_BREAK
 
 if TYPE_CHECKING:
@@ -40,7 +40,10 @@ def convert(data: bytes, package: Package | None) -> OfficeText:
     findings = Findings(missing=[SURPLUS] if package and package.surplus() else [])
     try:
         kind = anydoc.format_from_bytes(data)
-        data, restore = _rewritten(data, kind or "", package, findings)
+        try:
+            data, restore = _rewritten(data, kind or "", package, findings)
+        except DAMAGE:  # anydoc reads past a part that is damaged
+            findings, restore = Findings(missing=[UNMARKED]), str
         text = restore(anydoc.to_markdown_bytes(data, kind))
         document = anydoc.to_document(data, kind) if not package or package.has_pictures else None
     except anydoc.EncryptedError as error:

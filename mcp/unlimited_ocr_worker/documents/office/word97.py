@@ -15,10 +15,11 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
+import anydoc
 import olefile
 
 from .. import notation
-from ..findings import Findings
+from ..findings import UNMARKED, Findings
 
 #: The same in every Windows code page that a .doc may use, and no part of Markdown.
 _STAND_INS = "¤¦¬¶µ±"
@@ -71,11 +72,7 @@ def rewrite_word97(data: bytes, findings: Findings) -> tuple[bytes, Callable[[st
                 changes[p] + after for p, after in zip(sorted(changes), rest)
             )
         else:
-            import anydoc
-
-            findings.missing.append(
-                "Its comments, raised text and tracked changes were not read. Save it as .docx."
-            )
+            findings.missing.append(UNMARKED)
             findings.revisers, findings.hidden = [], False
             markdown = anydoc.to_markdown_bytes(data, "doc")
         return "\n\n".join([markdown.rstrip(), *text.boxes()])

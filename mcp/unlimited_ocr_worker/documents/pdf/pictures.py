@@ -38,8 +38,13 @@ def worth_reading(boxes: list[Box], art: Art, frame: Frame) -> list[WirePicture]
 
 
 def _digest(box: Box, art: Art) -> str:
-    """Sum up a picture's place and all that is drawn there but text."""
-    drawn = [shape for shape in art.shapes if box.meets(shape.box)]
+    """Sum up a picture's place, its pixels and the curves there that may be writing."""
+    lettered = [line for line in _outlined_text(art, SPARSE_CHARS) if box.meets(line)]
+    drawn = [
+        shape
+        for shape in art.shapes
+        if any(line.meets(shape.box) for line in (lettered if art.pictures else [box]))
+    ]
     digest = hashlib.blake2b(repr((box, drawn)).encode(), digest_size=8)
     for own, item in art.pictures:
         if box.meets(own):

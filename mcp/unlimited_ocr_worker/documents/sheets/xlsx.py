@@ -23,7 +23,8 @@ MAX_COLUMNS = 16_384
 def read_xlsx(package: Package, formulas: bool) -> Book:
     main = package.main_part
     root, relations = package.xml(main), package.relations(main)
-    entries = [(entry, relations[relation_id(entry)].target) for entry in named(root, "sheet")]
+    listed = (entry for entry in named(root, "sheet") if relation_id(entry))  # a macro has no part
+    entries = [(entry, relations[relation_id(entry)].target) for entry in listed]
     if not entries:
         raise ValueError("it lists no sheets")
     if sum(package.size(part) for _, part in entries) > _SMALLEST_CELL_BYTES * MAX_CELLS:

@@ -36,7 +36,7 @@ def body_rows(lines: list[Line], columns: list[Column], rules: Rules) -> list[Ro
         for index, line in enumerate(band):
             step = line.y - band[index - 1].y
             if not own or not (
-                _stays(own[-1], line, step, columns)
+                _stays(own[-1], line, step, columns, walled=bool(rules.down))
                 if trusted
                 else _continues(own[-1], line, step, spacing, columns, band[index + 1 : index + 2])
             ):
@@ -103,7 +103,7 @@ def _new_values(row: Row, line: Line) -> bool:
     )
 
 
-def _stays(row: Row, line: Line, step: float, columns: list[Column]) -> bool:
+def _stays(row: Row, line: Line, step: float, columns: list[Column], walled: bool) -> bool:
     """Say whether a line belongs to the row above it, in a table whose rules part its rows."""
     shared = [p for p in line.phrases if p.first in row]
     if len(line.phrases) > 1 and _new_values(row, line):
@@ -116,7 +116,11 @@ def _stays(row: Row, line: Line, step: float, columns: list[Column]) -> bool:
         and not _goes_on(row[p.first][-1], p)
         and (step > 1.9 * line.size or not _was_full(row[p.first][-1], p, columns))
     ]
-    return not (len(afresh) == len(line.phrases) == len(columns) and len(columns) > 2)
+    if not len(afresh) == len(line.phrases) > 1:
+        return True
+    # Several cells start anew together: all of them, or all but the stub after a blank line.
+    spaced = step > 1.9 * line.size and len(afresh) >= len(columns) - 1 > 1
+    return not (spaced or (len(afresh) == len(columns) and (len(columns) > 2 or not walled)))
 
 
 def _continues(
