@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -24,6 +25,7 @@ SMALL_PT = 16  # a bullet, a checkbox or a letter
 MAX_FORM_DEPTH = 15
 #: Paths are followed for this many segments a page. A map has more, and no tables among them.
 MAX_SEGMENTS = 120_000
+CURVE_SAMPLE = 300  # of the segments of a long curve: enough for three letters
 _STRAIGHT_PT = 0.7  # how far the ends of a level line may differ
 _BAND_PT = 12
 
@@ -48,6 +50,8 @@ class Shape(NamedTuple):
     stroked: bool
     #: Whether it is a rectangle, perhaps with round corners.
     boxy: bool
+    #: Whether it begins with several small closed parts, as a line of letters does.
+    lettered: bool = False
 
 
 class TextState(NamedTuple):
@@ -223,7 +227,9 @@ class _Surveyor:
         if max(box.width, box.height) < SMALL_PT:
             self.art.shapes.append(Shape(box, count, fill, stroked, level > 0.3))
         elif level < 0.74 or (fill and _is_lettering(outlines, box)):
-            self.art.shapes.append(Shape(box, count, fill, stroked, False))
+            sizes = [max(own.width, own.height) for own in map(_around, outlines[:40])]
+            lettered = len(sizes) > 2 and median(sizes) < 0.4 * box.width
+            self.art.shapes.append(Shape(box, count, fill, stroked, False, lettered))
         else:
             self._boxes(outlines, box, fill, opaque, stroked)
             return
@@ -274,8 +280,8 @@ class _Surveyor:
                     level += dx + dy
                 else:
                     slanted += dx + dy
-                    if index > 60 and slanted > level:
-                        return [], 0
+                    if slanted > level and index > CURVE_SAMPLE:
+                        return outlines[:-1], 0
             outlines[-1].append((x, y))
         return outlines, level / (level + slanted or 1)
 

@@ -7,7 +7,7 @@ import hashlib
 from typing import TYPE_CHECKING
 
 from . import native
-from .art import Art
+from .art import Art, Shape
 from .geometry import Box, around, chains, clusters
 from .pages import Frame
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MIN_PICTURE_PX = (80, 20)  # smaller ones are icons and bullets
 MAX_PICTURES = 12  # more than this are read as one
 WRITING_SEGMENTS = 150  # the outlines of about ten letters
+LINE_PT = 24  # a curve that is higher, and wide, is one line of a chart and not of script
 WORD_SEGMENTS = 55  # and of about four
 #: A page with less text than this may be all curves, however they lie.
 SPARSE_CHARS = 500
@@ -59,16 +60,23 @@ def _outlined_text(art: Art, characters: int) -> list[Box]:
     curves = [shape for shape in art.shapes if shape.segments > 8]
     if characters < SPARSE_CHARS and sum(s.segments for s in curves) >= WRITING_SEGMENTS:
         return [around(shape.box for shape in curves)]
-    glyphs = [s for s in art.shapes if s.fill and s.segments > 4 and s.box.height < 100]
+    glyphs = [s for s in art.shapes if s.fill and s.segments > 4 and _may_be_letters(s)]
     lines = []
     for row in chains(glyphs, lambda a, b: _side_by_side(a.box, b.box)):
         box, counts = around(shape.box for shape in row), [shape.segments for shape in row]
         varied = len(set(counts)) >= 3 or max(counts) >= WORD_SEGMENTS
         dense = sum(counts) >= max(WORD_SEGMENTS, 6 * box.width / max(box.height, 1))
         wide = box.width > 1.8 * box.height or sum(counts) > 4 * WRITING_SEGMENTS
-        if varied and dense and wide and box.height > 3.5:
+        # The slices of a pie overlap, and letters do not.
+        apart = sum(s.box.width for s in row if not s.lettered) < 1.3 * box.width
+        if varied and dense and wide and apart and box.height > 3.5:
             lines.append(box.grown(4))
     return clusters(lines, 8)
+
+
+def _may_be_letters(shape: Shape) -> bool:
+    box = shape.box
+    return shape.lettered or box.height < LINE_PT or box.width < 1.5 * box.height < 150
 
 
 def _side_by_side(a: Box, b: Box) -> bool:
