@@ -1,5 +1,6 @@
 """A PDF's text: nothing changed, nothing dropped, and nothing that a reader would not see."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,15 @@ def test_the_ocr_layer_of_a_scan_is_not_hidden_text(server):
     Path("a.pdf").write_bytes(data.replace(b"BT 60 760 Td ", b"BT 3 Tr 60 760 Td"))
     header, found = server.fetch("a.pdf")
     assert (found, HIDDEN in header) == ("The scanned words", False)
+
+
+def test_a_plain_backdrop_needs_no_ocr_and_one_with_writing_gets_it(server):
+    for words, backends in (("", "text layer]"), ("Approved", "text layer, ")):
+        backdrop = picture(words, (1500, 1360), paper="lightblue", px=40)
+        data = pdf(("\n" * 9 + "Typed over it", backdrop))
+        Path("a.pdf").write_bytes(re.sub(rb"(BT .* ET) (q .* Do Q)", rb"\2 \1", data))
+        header, found = server.fetch("a.pdf")
+        assert (backends in header, words in found, found.count("Typed over it")) == (True, True, 1)
 
 
 def test_writing_drawn_as_curves_is_read_beside_a_text_layer(server):

@@ -20,7 +20,7 @@ _PAGE_NUMBER = r"(?i)(?<=page ){0}\b|^\W*{0}\W*$|\b{0}(?= ?(?:of|/) ?\d+\W*$)"
 class Continuity:
     def __init__(self) -> None:
         self._running: dict[str, list[float]] = {}
-        self._pictures: set[str] = set()
+        self._pictures: set[int] = set()
         #: The table that ended the last page, with that page's number.
         self._open: tuple[int, WireTable] | None = None
 

@@ -34,7 +34,7 @@ class Aside(TypedDict):
 class WirePicture(TypedDict):
     box: Edges
     #: The same for a picture that another page has in the same place.
-    digest: str
+    digest: int
 
 
 class TextLayer(WirePage, total=False):

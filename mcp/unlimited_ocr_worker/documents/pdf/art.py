@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -73,6 +72,8 @@ class Art:
     pictures: list[tuple[Box, int]] = field(default_factory=list)
     #: By the address of the text object.
     texts: dict[int, TextState] = field(default_factory=dict)
+    #: The addresses of the paths.
+    paths: list[int] = field(default_factory=list)
     drawn: bool = False
 
 
@@ -152,6 +153,7 @@ class _Surveyor:
                     self.art.drawn = True
                     box = box if seen.contains(box) else box.within(seen)
                     if kind == raw.FPDF_PAGEOBJ_PATH:
+                        self.art.paths.append(item)
                         self._path(item, self._matrix(item, matrix), box)
                     elif not self._rule(box):
                         self.art.paints.append(Paint(box, self._order, None, False))
@@ -227,8 +229,11 @@ class _Surveyor:
         if max(box.width, box.height) < SMALL_PT:
             self.art.shapes.append(Shape(box, count, fill, stroked, level > 0.3))
         elif level < 0.74 or (fill and _is_lettering(outlines, box)):
-            sizes = [max(own.width, own.height) for own in map(_around, outlines[:40])]
-            lettered = len(sizes) > 2 and median(sizes) < 0.4 * box.width
+            parts = [(len(points), _around(points)) for points in outlines[:40]]
+            letters = sum(
+                n > 8 and 1.5 < p.width < 0.4 * box.width and p.height > 2.5 for n, p in parts
+            )
+            lettered = letters > max(1, 0.4 * len(parts))
             self.art.shapes.append(Shape(box, count, fill, stroked, False, lettered))
         else:
             self._boxes(outlines, box, fill, opaque, stroked)

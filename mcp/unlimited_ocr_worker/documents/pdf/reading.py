@@ -85,7 +85,7 @@ def _report(page: pdfium.PdfPage, layer: Layer, attached: Attached, objects: int
         notes.append(watermark_note(watermarks))
     report = _content(layer, seen, art, attached, own)
     report |= {"size": frame.size_px, "turns": frame.turns, "scanned": scanned, "notes": notes}
-    report["pictures"] = [] if scanned else pictures.worth_reading(drawings, art, frame)
+    report["pictures"] = [] if scanned else pictures.worth_reading(page, frame, art, seen)
     return report
 
 

@@ -6,26 +6,20 @@ them, and a character is seen if that makes a difference where it stands.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
-from . import native
 from .art import WHITE, Art, Colour, Paint, Paints
 from .geometry import Box, around
 from .layer import Layer
 from .runs import runs_of
+from .trials import Trial, differences
 from .words import Word
 
-#: The least difference, of 255 in any channel, between ink and paper that can be read.
-MIN_CONTRAST = 14
 #: The share of a character's box that must change. Thin letters ink a fifth of theirs.
 MIN_INK_SHARE = 0.07
 MIN_SIZE_PT = 1.2
-PIXELS_A_POINT = 2.0
-MAX_PIXELS = 6_000_000
 
 
 def sift(
@@ -106,32 +100,10 @@ def _apart(words: list[Word]) -> list[list[Word]]:
 
 def _difference(page: pdfium.PdfPage, layer: Layer, words: list[Word]) -> Callable[[int], bool]:
     """Return a test of whether a character of these words leaves a mark on the page."""
-    from PIL import Image, ImageChops
-
-    frame = layer.frame
-    area = around(words).grown(2).within(frame.box)
-    scale = min(PIXELS_A_POINT, math.sqrt(MAX_PIXELS / max(area.width * area.height, 1)))
-    left, top = int(area.x0 * scale), int(area.y0 * scale)
-    width, height = int(area.width * scale) + 2, int(area.height * scale) + 2
-    whole = round(frame.box.width * scale), round(frame.box.height * scale)
-
-    def rendering() -> Image.Image:
-        bitmap = pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)
-        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-        raw.FPDF_RenderPageBitmap(
-            bitmap, page, -left, -top, *whole, -frame.turns % 4, raw.FPDF_ANNOT
-        )
-        return Image.frombytes("RGB", (width, height), bitmap.buffer, "raw", "RGB", bitmap.stride)
-
+    trial = Trial(page, layer.frame, around(words).grown(2))
+    scale, left, top, (width, height) = trial.scale, trial.left, trial.top, trial.size
     sources = {layer.source(index) for word in words for index in word.indexes} - {0}
-    with_them = rendering()
-    for source in sources:
-        native.set_active(source, False)
-    difference = ImageChops.difference(with_them, rendering())
-    for source in sources:
-        native.set_active(source, True)
-    marks = difference.point(([0] * MIN_CONTRAST + [255] * (256 - MIN_CONTRAST)) * 3)
-    pixels = marks.convert("L").tobytes()
+    pixels = differences(trial.render(), trial.render(without=sources))
 
     def shows(index: int) -> bool:
         box = layer.ink(index)
