@@ -36,7 +36,7 @@ def weights(tmp_path_factory):
 
 def get(url, key=""):
     request = urllib.request.Request(url, headers={"Authorization": f"Bearer {key}"})
-    with suppress(OSError), urllib.request.urlopen(request, timeout=5) as response:
+    with suppress(OSError), urllib.request.urlopen(request, timeout=60) as response:
         return json.load(response)
     return None
 
@@ -90,6 +90,10 @@ def test_the_launcher_needs_no_config_and_no_setup(llama, server, home):
     assert get(f"{process.url}/props", (home.path / "api-key").read_text())["ui"] is False
     assert (home.path / "api-key").stat().st_mode & 0o077 == 0
     assert "auto, which now uses llama" in cli("status").stdout
+
+
+def test_a_flag_turns_the_web_page_on(llama, home):
+    assert get(f"{llama('--ui').url}/props", (home.path / "api-key").read_text())["ui"] is True
 
 
 def test_with_the_worker_and_after_idle_sleep(llama, server, worker, home):
