@@ -3,6 +3,14 @@
 # Tests, benchmarks and their peers load onnxruntime too, outside the worker.
 export ORT_DISABLE_TELEMETRY=1
 
+# debian_packages NAME...: install them, unless all are there.
+debian_packages() {
+    dpkg -s "$@" >/dev/null 2>&1 && return
+    [ "$(id -u)" = 0 ] && root=env || root=sudo
+    $root apt-get update -qq
+    $root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends "$@"
+}
+
 # environment NAME PYTHON REQUIREMENTS...: keep .cache/NAME a venv that has those packages.
 environment() {
     folder=.cache/$1 python=$2
