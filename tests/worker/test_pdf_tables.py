@@ -105,6 +105,12 @@ def test_charts_contents_and_numbered_headings_are_not_tables(server):
     assert "|" not in found
 
 
+def test_a_caption_that_is_level_with_a_paragraph_is_no_table(server):
+    page = lines(100, SENTENCES[:2]) + lines(100, ("Figure 3", "A pump"), x=450)
+    found = server.fetch(print_pdf(page))[1]
+    assert " ".join(found.split()) == f"{SENTENCES[0]} {SENTENCES[1]} Figure 3 A pump"
+
+
 def test_each_cell_has_its_box(server):
     blocks = json.loads(server.ocr(print_pdf(cells()), format="json")[1])["blocks"]
     washer = next(block for block in blocks if block["text"] == "Washer")

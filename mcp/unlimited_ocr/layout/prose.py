@@ -101,7 +101,9 @@ def unwrap(blocks: list[Block]) -> list[Block]:
     unwrapped = []
     for block in blocks:
         if block.kind == "table" and _is_chance(block):
-            block = replace(block, kind="text", text="\n".join(part.text for part in block.parts))
+            middle = block.box.x if block.box else 0
+            parts = sorted(block.parts, key=lambda part: bool(part.box and part.box.x0 > middle))
+            block = replace(block, kind="text", text="\n".join(part.text for part in parts))
         elif block.kind == "text" and block.parts:
             block = replace(block, text=_unwrapped(block, joiner, items))
         unwrapped.append(block)
@@ -110,8 +112,9 @@ def unwrap(blocks: list[Block]) -> list[Block]:
 
 def _is_chance(table: Block) -> bool:
     """Say whether a table is two lines of a sentence or caption, with others level by chance."""
-    wordy = any(part.text.count(" ") >= MAX_CELL_SPACES for part in table.parts)
-    return wordy and len(table.parts) <= 6 and table.text.count("\n") == 2
+    first_cells = re.findall(r"(?m)^\| (.*?) \|", table.text)
+    wordy = any(cell.count(" ") >= MAX_CELL_SPACES for cell in first_cells)
+    return wordy and len(first_cells) == 3 and 0 < len(table.parts) <= 6
 
 
 class _Items:

@@ -7,12 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from math import isclose
+from typing import TYPE_CHECKING
 
 from .art import WHITE, Art, Paint
 from .geometry import Box, Rule, around, chains, clusters
 from .runs import Run
-from .tables.model import Rules
 from .words import Word, rows_of
+
+if TYPE_CHECKING:
+    from .tables.model import Rules
 
 MIN_PLOT_PT = 40  # smaller drawings are icons
 MAX_LABEL_WORDS = 7

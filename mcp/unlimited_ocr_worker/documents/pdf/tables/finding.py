@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from ..figures import LABEL_REACH_PT
 from ..geometry import Box, around, chains
 from ..lines import with_markers
 from ..runs import Run
@@ -28,7 +29,10 @@ def find_tables(runs: list[Run], prose: set[Run], rules: Rules, plots: list[Box]
         for box in list(regions.between_rules(stack, finder.free, rules, finder.prose)):
             finder.try_open(box, ruled=True)
     free = set(finder.free)
-    rest = with_markers([run for run in runs if run.main in free])
+    charts = [plot.grown(LABEL_REACH_PT) for plot in plots]
+    rest = with_markers(
+        [run for run in runs if run.main in free and not any(c.meets(run.box) for c in charts)]
+    )
     for box in regions.aligned_text(rest, prose):
         finder.try_open(box, ruled=False)
     return finder.tables
@@ -54,7 +58,7 @@ class _Finder:
         return any(box.grown(-3).meets(table.box) for table in self.tables)
 
     def _is_plotted(self, box: Box) -> bool:
-        common = (box.within(plot.grown(12)) for plot in self._plots)
+        common = (box.within(plot.grown(LABEL_REACH_PT)) for plot in self._plots)
         area = sum(c.width * c.height for c in common if c.width > 0 and c.height > 0)
         return area > PLOTTED_SHARE * box.width * box.height
 
