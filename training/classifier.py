@@ -1,0 +1,68 @@
+"""The classifier: from the patch around a symbol that the finder found to what it means."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn import functional
+
+from unlimited_ocr_worker.ocr import crops
+from unlimited_ocr_worker.ocr.alphabet import STATES
+
+from .layers import Residual, conv
+from .pages import Page
+from .task import Sample, Task
+from .wear import pick_scale, worn
+
+#: How often each symbol is cut from a page, since decoding the page costs more than learning does.
+COPIES = 3
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            conv(6, 24, (4, 4), 2),
+            conv(24, 40, stride=2),
+            Residual(40),
+            conv(40, 64, stride=2),
+            conv(64, 96, (4, 4), padding=(0, 0)),
+        )
+        self.states_out = nn.Conv2d(96, len(STATES), 1)
+
+    def forward(self, patches: Tensor) -> Tensor:
+        """A patch is shown as it is, for its colours, and at full contrast, for its shape."""
+        x = patches.permute(0, 3, 1, 2).float() / 128 - 1
+        shape = x - x.mean(dim=(2, 3), keepdim=True)
+        shape = shape / (shape.abs().mean(dim=(1, 2, 3), keepdim=True) * 2 + 0.02)
+        both = functional.pad(x, (0, 0, 0, 0, 0, 3)) + functional.pad(shape, (0, 0, 0, 0, 3, 0))
+        states: Tensor = self.states_out(self.body(both))
+        return states.flatten(1)
+
+
+def samples(page: Page, rng: Random) -> Iterator[Sample]:
+    scale = pick_scale(page, rng, 0.6)
+    found = [(state, box) for state, box in page.symbols for _ in range(COPIES if state else 1)]
+    for row in rng.sample(page.rows, min(len(found) // 8, len(page.rows))):
+        index = rng.randrange(len(row.text))
+        x = float(row.edges[index].mean())
+        if row.text[index].isalnum():
+            found.append(("text", (x - row.size / 2, row.y - row.size * 0.8, x + row.size / 2, row.y + row.size * 0.1)))
+    if len(found) < 20:
+        return
+    image = worn(page.pixels(), scale, rng)
+    for state, (x0, y0, x1, y1) in found:
+        side = max(x1 - x0, y1 - y0) * scale
+        x, y = ((a + b) / 2 * scale + rng.gauss(0, 0.06 * side) for a, b in ((x0, x1), (y0, y1)))
+        yield crops.patch(image, x, y, side * rng.uniform(0.8, 1.25)), np.array(STATES.index(state))
+
+
+def loss(output: Tensor, states: Tensor) -> tuple[Tensor, dict[str, float]]:
+    wrong = float((output.argmax(1) != states).float().mean())
+    return functional.cross_entropy(output, states, reduction="none", label_smoothing=0.01), {"wrong": wrong}
+
+
+TASK = Task(Network, samples, loss, lambda network: nn.Sequential(network, nn.Softmax(1)), steps=3000, batch=128, pool=20_000, again=0.4)

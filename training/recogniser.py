@@ -1,0 +1,192 @@
+"""The recogniser: from a line's ink to characters, styles and scripts, frame by frame."""
+
+from __future__ import annotations
+
+import functools
+import unicodedata
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from unlimited_ocr_worker.arrays import Array
+from unlimited_ocr_worker.ocr import crops
+from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS, STYLES, classes_of
+
+from .layers import Residual, conv
+from .marks import draw_marks
+from .pages import Page, Row
+from .task import Sample, Task
+from .wear import SMALLEST_PX, pick_scale, worn
+
+WIDTH_PX = 384
+FRAMES = WIDTH_PX // crops.FRAME_PX
+MAX_LABELS = 96
+CHANNELS = 160
+SPACE = CHARACTERS.index(" ")
+#: The least contrast, in levels of 255, that is stretched to full.
+FAINTEST = 24
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            conv(3, 24, (4, 4), 2),
+            conv(24, 48, (4, 4), 2),
+            conv(48, CHANNELS, (6, 1), padding=(0, 0)),
+            *(Residual(CHANNELS, (1, 3), dilation) for dilation in (1, 1, 2, 5, 9, 1)),
+            nn.BatchNorm2d(CHANNELS),
+        )
+        self.frames = nn.Sequential(nn.Conv2d(CHANNELS, 2 * 80, 1), nn.ReLU(inplace=True))
+        self.characters_out = nn.Conv2d(80, len(CHARACTERS), 1)
+        self.traits_out = nn.Conv2d(CHANNELS, len(STYLES) + len(SCRIPTS), 1)
+
+    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
+        """Return characters for each frame, and styles and scripts for each two frames."""
+        x = ink.float().permute(0, 3, 1, 2)
+        # Each stretch of a line is brought to full contrast, so dim words beside bright ones read.
+        peaks = x[:, :, 7:17].amax(dim=(1, 2), keepdim=True)
+        peaks = functional.max_pool2d(peaks, (1, 25), 1, (0, 12))
+        peaks = functional.avg_pool2d(peaks, (1, 9), 1, (0, 4)).clamp(min=FAINTEST)
+        features = self.body((x / peaks).clamp(max=2))
+        frames = self.frames(features).permute(0, 2, 3, 1).reshape(ink.shape[0], 1, -1, 80)
+        characters = self.characters_out(frames.permute(0, 3, 1, 2))
+        return characters[:, :, 0].transpose(1, 2), self.traits_out(features)[:, :, 0].transpose(1, 2)
+
+
+class Exported(nn.Module):
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        characters, traits = self.network(ink)
+        styles, scripts = traits[..., : len(STYLES)], traits[..., len(STYLES) :]
+        return characters.softmax(-1), styles.sigmoid(), scripts.softmax(-1)
+
+
+@functools.cache
+def _script(character: str) -> int:
+    first = unicodedata.name(character, "?").replace("-", " ").split()[0].title()
+    wide = unicodedata.east_asian_width(character) in "WF" and ord(character) < 0x10000
+    return SCRIPTS.index(first if first in SCRIPTS else "Han" if wide else "")
+
+
+class _Strip:
+    """A sample that pieces of lines are laid into, end to end, as the worker lays them."""
+
+    def __init__(self) -> None:
+        self.ink = np.zeros((crops.HEIGHT_PX, WIDTH_PX, 3), np.uint8)
+        #: A class, and the first and last place at which it may be given.
+        self.labels: list[tuple[int, float, float]] = []
+        self.styles = np.full(FRAMES // 2, -1)
+        self.scripts = np.zeros(FRAMES // 2, np.int64)
+        self.used = 0
+
+    def add_glyph(self, row: Row, index: int, x0: float, x1: float, spaced: bool) -> None:
+        classes = classes_of(row.text[index])
+        cells = slice(max(round(x0 / 4), 0), round(x1 / 4))
+        if spaced:
+            self.labels.append((SPACE, x0 - 6, x0 + 1))
+        if not classes:
+            self.scripts[cells] = _script(row.text[index])
+            return
+        self.styles[cells] = row.styles[index]
+        reach = 2.6 if len(classes) == 1 else (x1 - x0) / 2 + 2
+        self.labels += [(one, (x0 + x1) / 2 - reach, (x0 + x1) / 2 + reach) for one in classes]
+
+    def sample(self) -> Sample:
+        """Classes are numbered anew in each sample, which makes the loss far cheaper."""
+        classes, targets = np.zeros(MAX_LABELS + 1, np.int64), np.zeros(MAX_LABELS, np.int64)
+        allowed = np.zeros((FRAMES, MAX_LABELS + 1), bool)
+        allowed[:, 0] = True
+        numbers: dict[int, int] = {}
+        for index, (one, first, last) in enumerate(self.labels):
+            targets[index] = number = numbers.setdefault(one, len(numbers) + 1)
+            classes[number] = one
+            allowed[max(round(first / 2), 0) : max(round(last / 2), 1), number] = True
+        count = np.array(len(self.labels))
+        return self.ink, classes, allowed, targets, count, self.styles, self.scripts
+
+
+def samples(page: Page, rng: Random) -> Iterator[Sample]:
+    image = page.pixels()
+    draw_marks(image, page, rng, rng.choice([0, 0, 3]))
+    scale = pick_scale(page, rng, 0.55)
+    image = worn(image, scale, rng)
+    gap_ems = rng.uniform(1, 2.2)
+    pieces = [(row, piece) for row in page.rows if row.size * scale >= SMALLEST_PX for piece in row.pieces(gap_ems)]
+    rng.shuffle(pieces)
+    strip = _Strip()
+    for row, piece in pieces:
+        if not all(classes_of(c) or _script(c) for c in row.text[piece]):
+            continue
+        ink, edges = _cut(image, row, piece, scale, rng)
+        start, index = 0, 0
+        while index < len(edges):
+            room = WIDTH_PX - strip.used
+            whole = ink.shape[1] - start <= room
+            stop = len(edges) if whole else min(int(np.searchsorted(edges[:, 1], start + room - 1)), len(edges) - 1)
+            if whole or stop > index + 1:
+                end = ink.shape[1] if whole else min(round(edges[stop - 1, 1]), start + room)
+                strip.ink[:, strip.used : strip.used + max(end - start, 0)] = ink[:, start:end]
+                for i, (x0, x1) in enumerate((edges[index:stop] - start + strip.used).tolist(), index):
+                    strip.add_glyph(row, piece.start + i, x0, x1, i > index and row.spaced[piece.start + i])
+                strip.used += end - start + rng.randint(8, 20)
+                start, index = max(end, round(edges[min(stop, len(edges) - 1), 0]) - 4), stop
+            elif not strip.used:
+                break
+            if not whole or strip.used > WIDTH_PX - 24:
+                if len(strip.labels) <= MAX_LABELS:
+                    yield strip.sample()
+                strip = _Strip()
+
+
+def _cut(image: Array, row: Row, piece: slice, scale: float, rng: Random) -> tuple[Array, Array]:
+    """Cut a line as imprecisely as the finder does. Also return its glyphs' edges in the crop."""
+    size, edges = row.size * scale, row.edges[piece] * scale
+    x0 = float(edges[0, 0]) - rng.uniform(0.15, 0.75) * size
+    x1 = float(edges[:, 1].max()) + rng.uniform(0.15, 0.75) * size
+    doubt = 1.5 if len(edges) < 4 else 1
+    y = row.y * scale + rng.gauss(0, 0.03 * size + 0.12) * doubt
+    line = crops.Baseline(x0, x1, y, size * (1 + rng.gauss(0, 0.05) * doubt))
+    ink = crops.ink(crops.cut(image, line, stretch=rng.uniform(0.92, 1.08)))
+    return ink, (edges - x0) * ink.shape[1] / (x1 - x0)
+
+
+def loss(
+    outputs: tuple[Tensor, Tensor],
+    classes: Tensor,
+    allowed: Tensor,
+    targets: Tensor,
+    counts: Tensor,
+    styles: Tensor,
+    scripts: Tensor,
+) -> tuple[Tensor, dict[str, float]]:
+    """CTC over only the paths that give each character where it stands.
+
+    That trains faster than free CTC, and makes the frames tell the worker where glyphs are.
+    """
+    characters, traits = outputs
+    used = int(targets.max()) + 1
+    own = characters.gather(2, classes[:, None, :used].expand(-1, FRAMES, -1))
+    own = (own - characters.logsumexp(2, keepdim=True)).masked_fill(~allowed[..., :used], -25)
+    mass = own.logsumexp(2, keepdim=True)  # PyTorch's CTC wants chances that add up to one
+    frames = torch.full_like(counts, FRAMES)
+    reading = functional.ctc_loss((own - mass).transpose(0, 1), targets, frames, counts, 0, "none")
+    reading = reading - mass.sum(dim=(1, 2))
+    bits = (styles[..., None] >> torch.arange(len(STYLES)) & 1).float()
+    style = functional.binary_cross_entropy_with_logits(traits[..., : len(STYLES)], bits, reduction="none")
+    style = (style.sum(2) * (styles >= 0)).sum(1)
+    script = functional.cross_entropy(traits[..., len(STYLES) :].transpose(1, 2), scripts, reduction="none").sum(1)
+    parts = {"reading": reading, "style": style, "script": script}
+    figures = {name: float(part.detach().sum() / counts.sum()) for name, part in parts.items()}
+    figures["median"] = float((reading.detach() / (counts + 1)).median())
+    return (reading + 0.03 * style + 0.1 * script) / 40, figures
+
+
+TASK = Task(Network, samples, loss, Exported, steps=20_000, batch=26, pool=4000, again=0.3)

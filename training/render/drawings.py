@@ -1,0 +1,62 @@
+"""Charts, pictures and diagrams: what is neither text nor a mark that a person drew."""
+
+from __future__ import annotations
+
+import math
+from random import Random
+
+from .themes import Theme, css, hsv
+
+
+def _colour(rng: Random) -> str:
+    return css(hsv(rng.random(), rng.uniform(0.3, 1), rng.uniform(0.3, 1)))
+
+
+def chart(rng: Random, theme: Theme, width: int, height: int) -> str:
+    shapes, kind = [], rng.choice(["line", "line", "bar", "scatter", "pie"])
+    if kind != "pie" and rng.random() < 0.7:
+        shapes += [f'<path d="M0 {y}H{width}" stroke="{theme.shade(0.15)}"/>' for y in range(0, height, 37)]
+    for series in range(rng.randint(1, 3)):
+        colour, count, y = _colour(rng), rng.randint(5, 40), rng.uniform(0, height)
+        points = [(width * (i + 0.5) / count, y := min(max(y + rng.gauss(0, height / 6), 4), height - 4)) for i in range(count)]
+        if kind == "line":
+            path = " ".join(f"{x:.0f},{y:.0f}" for x, y in points)
+            shapes.append(f'<polyline points="{path}" fill=none stroke="{colour}" stroke-width={rng.uniform(1, 3)} />')
+        elif kind == "bar":
+            shapes += [f'<rect x={x} y={y} width={width / count * 0.4} height={height} fill="{colour}"/>' for x, y in points]
+        elif kind == "scatter":
+            size, fill = rng.uniform(1.5, 5), rng.choice([colour, "none"])
+            shapes += [
+                f'<circle cx={rng.gauss(x, 30):.0f} cy={rng.gauss(y, 30):.0f} r={size} fill="{fill}" stroke="{colour}"/>'
+                for x, y in points * rng.randint(1, 12)
+            ]
+        else:
+            radius = min(width, height) * 0.36
+            arc = f"{2 * math.pi * radius * (1 - series / 3.3)} 9999"
+            shapes.append(f'<circle cx=50% cy=50% r={radius} fill=none stroke="{colour}" stroke-width={radius * rng.uniform(0.1, 0.6)} stroke-dasharray="{arc}"/>')
+    return _svg(width, height, "".join(shapes), "data-area=drawing")
+
+
+def picture(rng: Random, width: int, height: int) -> str:
+    """Return soft and hard shapes that stand in for a photo or an illustration."""
+    shapes = [f'<rect width=100% height=100% fill="{_colour(rng)}"/>']
+    for _ in range(rng.randint(6, 50)):
+        x, y, reach = rng.uniform(0, width), rng.uniform(0, height), rng.uniform(2, 12) ** 2
+        curve = " ".join(f"{rng.gauss(0, reach):.0f}" for _ in range(6))
+        paint = f'fill="{rng.choice([_colour(rng), "none"])}" stroke="{_colour(rng)}" stroke-width={rng.uniform(0, 4):.1f}'
+        shapes.append(f'<path d="M{x:.0f} {y:.0f}c{curve}z" {paint} opacity={rng.uniform(0.3, 1):.1f} />')
+    return _svg(width, height, "".join(shapes), "data-area=drawing")
+
+
+def edges(rng: Random, theme: Theme, width: int, height: int, nodes: list[tuple[int, int]]) -> str:
+    """Return the thin arrows of a diagram, which must not be taken for a person's."""
+    colour = theme.shade(rng.uniform(0.5, 1))
+    shapes = f'<marker id=m refX=7 refY=3 markerWidth=8 markerHeight=6 orient=auto><path d="M0 0L8 3L0 6z" fill="{colour}"/></marker>'
+    for (x0, y0), (x1, y1) in zip(nodes, nodes[1:]):
+        path = f"M{x0} {y0}Q{rng.choice([x0, (x0 + x1) / 2])} {(y0 + y1) / 2} {x1} {y1 - 18}"
+        shapes += f'<path d="{path}" fill=none stroke="{colour}" stroke-width={rng.uniform(1, 1.6):.1f} marker-end="url(#m)"/>'
+    return _svg(width, height, shapes, "")
+
+
+def _svg(width: int, height: int, shapes: str, area: str) -> str:
+    return f'<svg {area} style="display:block;flex:none;width:{width}px;height:{height}px">{shapes}</svg>'

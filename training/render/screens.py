@@ -1,0 +1,89 @@
+"""Put panes together into a screen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from .fonts import Fonts
+from .panes import Pane, div
+from .symbols import Symbols
+from .texts import LANGUAGES, UNREAD, Texts
+from .themes import Theme, css, hsv
+
+KINDS: dict[Callable[[Pane], str], float] = {
+    **{Pane.code: 15, Pane.terminal: 17, Pane.framed: 2.5, Pane.prose: 14, Pane.table: 10},
+    **{Pane.menu: 11, Pane.form: 15, Pane.bars: 9, Pane.cards: 6, Pane.diagram: 1.5},
+}
+Rect = tuple[int, int, int, int]
+
+
+@dataclass
+class Screens:
+    rng: Random
+    fonts: Fonts
+    texts: Texts
+    symbols: Symbols
+
+    def screen(self, width: int, height: int) -> str:
+        rng = self.rng
+        dark, margin = rng.random() < 0.42, rng.choice([0, 0, 0, rng.randint(8, 50)])
+        rects = [(margin, margin, width - 2 * margin, height - 2 * margin)]
+        for _ in range(rng.randint(2, 6)):
+            rects.sort(key=lambda rect: rect[2] * rect[3])
+            rects += _split(rects.pop(), rng)
+        theme, panes = Theme.random(rng, dark), []
+        for rect in rects:
+            if rng.random() < 0.6:
+                theme = Theme.random(rng, dark != (rng.random() < 0.12))
+            edge = f"border:solid {theme.shade(rng.uniform(0.1, 0.5))};border-width:{rng.choice(['0', '1px 0 0 1px'])}"
+            panes.append(self._pane(rect, theme, edge))
+        if rng.random() < 0.3:
+            w, h = rng.randint(160, width // 2), rng.randint(90, height // 2)
+            rect = rng.randrange(width - w), rng.randrange(height - h), w, h
+            popup = f"box-shadow:0 3px 14px #0007;border:1px solid #8888;border-radius:{rng.choice([0, 8])}px"
+            panes.append(self._pane(rect, Theme.random(rng, dark), popup))
+        desk = ",".join(css(hsv(rng.random(), rng.random(), rng.random())) for _ in range(2))
+        return div("".join(panes), f"position:fixed;inset:0;background:linear-gradient({desk})")
+
+    def font(self, mono: bool, language: str = "en") -> str:
+        rng, family = self.rng, self.fonts.pick(self.rng, mono, language)
+        last = rng.choice(["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Noto Serif CJK SC"])
+        features = rng.choice(["normal", "normal", "'calt' 0,'liga' 0", "'zero','tnum'"])
+        spacing = 0 if rng.random() < 0.7 else rng.uniform(-0.025, 0.05)
+        return (
+            f"font-family:'{family.name}','DejaVu Sans{' Mono' * mono}','{last}';--mono:{mono:d};"
+            f"font-feature-settings:{features};letter-spacing:{spacing:.3f}em"
+        )
+
+    def _pane(self, rect: Rect, theme: Theme, edge: str) -> str:
+        rng, (x, y, width, height) = self.rng, rect
+        language = rng.choices(list(LANGUAGES), list(LANGUAGES.values()))[0]
+        if rng.random() < 0.045:
+            language = rng.choice(UNREAD)
+        size = rng.choices([10, 11, 12, 13, 14, 15, 16, 18, 21], [3, 10, 20, 20, 18, 9, 12, 5, 3])[0]
+        size += rng.choice([0, 0, rng.random()]) + (language == "ko")
+        kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
+        pane = Pane(rng, self.texts, self.symbols, theme, language, self.font(True), width, height, size)
+        style = (
+            f"position:absolute;box-sizing:border-box;overflow:hidden;left:{x}px;top:{y}px;"
+            f"width:{width}px;height:{height}px;{edge};padding:{rng.choice([0, 2, 6, 12, 20])}px;"
+            f"background:{css(theme.paper)};color:{css(theme.ink)};{self.font(False, language)};"
+            f"font-size:{size:.1f}px;line-height:{rng.uniform(1.1, 1.6):.2f};"
+            f"font-weight:{rng.choices([300, 400, 500, 700], [1, 15, 3, 1])[0]};"
+            f"text-rendering:{rng.choice(['auto', 'geometricPrecision'])};"
+            # macOS thickens its glyphs.
+            f"-webkit-text-stroke-width:{rng.choices([0, rng.uniform(0.1, 0.35)], [4, 1])[0]:.2f}px"
+        )
+        return div(kind(pane), style, "data-pane")
+
+
+def _split(rect: Rect, rng: Random) -> list[Rect]:
+    x, y, width, height = rect
+    share = rng.uniform(0.25, 0.75)
+    if width * rng.uniform(0.3, 1) > height:
+        at = int(width * share)
+        return [(x, y, at, height), (x + at, y, width - at, height)]
+    at = int(height * share)
+    return [(x, y, width, at), (x, y + at, width, height - at)]

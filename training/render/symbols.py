@@ -1,0 +1,206 @@
+"""Icons and controls. Each stands in an element whose `data-symbol` says what it means."""
+
+from __future__ import annotations
+
+import functools
+import re
+from pathlib import Path
+from random import Random
+
+from fontTools.ttLib import TTFont
+
+from .themes import Theme, css, hsv, mix
+
+ICON_FONTS = (
+    "@vscode/codicons/dist/codicon.ttf",
+    "@mdi/font/fonts/materialdesignicons-webfont.ttf",
+    "lucide-static/font/lucide.ttf",
+    "remixicon/fonts/remixicon.ttf",
+    "bootstrap-icons/font/fonts/bootstrap-icons.woff",
+    "@fortawesome/fontawesome-free/webfonts/fa-solid-900.woff2",
+    "bootstrap-sass/assets/fonts/bootstrap/glyphicons-halflings-regular.ttf",
+)
+_CUT = r"(-(fill|filled|line|outline|bold|lg|big|thick))*$"
+#: Icons by their names in those fonts.
+MEANINGS = {
+    "✓": re.compile(rf"(check2?|check2?-circle|circle-check|checkbox-circle|pass|ok(-sign)?){_CUT}"),
+    "✗": re.compile(rf"(error|(x|close)-(circle|octagon)|(circle|octagon)-x(mark)?){_CUT}"),
+    "cross": re.compile(rf"(x|close|xmark|remove){_CUT}"),
+    "!": re.compile(rf"((alert|exclamation)-circle|circle-(alert|exclamation)|error-warning){_CUT}"),
+    "⚠": re.compile(rf"(warning|alert|exclamation-triangle|triangle-(alert|exclamation)){_CUT}"),
+}
+#: Icons that could be taken for a letter, a control or a status, and so can be given no label.
+AMBIGUOUS = re.compile(
+    r"check|radio|toggle|switch|alpha|numeric|number|letter|roman|format|text|font|type|heading"
+    r"|currency|^.$|^.-|^(circle|square|record|dot)(-|$)|blank|alert|warning|exclam|error|close|pass"
+)
+COMMON = re.compile(
+    r"^(chevron|caret|arrow|triangle|folder|file|search|magnify|gear|settings|cog|info|menu|more"
+    r"|plus|add|refresh|home|user|account|lock|star|bell|copy|play|trash|filter|git|help|question)"
+)
+EMOJI = "📁📂📄🚀🎉🔥💡📦🔒🔍👍😀🐛✨🌐📝🔧⭐🐍🏠📊💻🕒🟢🔴🟡🖥🗑📌"
+STATES = {"checkbox": ("[ ]", "[x]"), "radio": ("( )", "(•)"), "toggle": ("[off]", "[on]")}
+_PLAIN = {"checkbox": "<input type=checkbox {on}>", "radio": "<input type=radio {on}>"}
+_LABELLED = {
+    kind: f'<input id={{id}} type={kind} {{on}}><label for={{id}} style="margin-left:20px;height:15px"></label>'
+    for kind in _PLAIN
+}
+#: Component libraries: the style sheet, and the markup of each control.
+LIBRARIES: dict[str, dict[str, str]] = {
+    "bootstrap/dist/css/bootstrap.min.css": {
+        "checkbox": '<input class="form-check-input m-0" type=checkbox {on}>',
+        "radio": '<input class="form-check-input m-0" type=radio {on}>',
+        "toggle": '<span class="form-switch p-0 d-flex"><input class="form-check-input m-0" type=checkbox {on}></span>',
+    },
+    "@picocss/pico/css/pico.min.css": _PLAIN | {"toggle": "<input type=checkbox role=switch {on}>"},
+    "daisyui/daisyui.css": {
+        "checkbox": '<input type=checkbox class="checkbox checkbox-sm checkbox-primary" {on}>',
+        "radio": '<input type=radio class="radio radio-sm" {on}>',
+        "toggle": '<input type=checkbox class="toggle toggle-sm toggle-success" {on}>',
+    },
+    "uikit/dist/css/uikit.min.css": {
+        kind: f'<input class="uk-{kind} uk-margin-remove" type={kind} {{on}}>' for kind in _PLAIN
+    },
+    "98.css/dist/98.css": _LABELLED,
+    "xp.css/dist/XP.css": _LABELLED,
+    "7.css/dist/7.css": _LABELLED,
+}
+HELD_OUT_LIBRARIES: dict[str, dict[str, str]] = {
+    "semantic-ui-css/semantic.min.css": {
+        kind: f'<span class="ui {name} checkbox"><input type={tag} {{on}}><label></label></span>'
+        for kind, name, tag in [
+            ("checkbox", "", "checkbox"),
+            ("radio", "radio", "radio"),
+            ("toggle", "toggle", "checkbox"),
+        ]
+    },
+    "@materializecss/materialize/dist/css/materialize.min.css": {
+        "checkbox": '<label><input type=checkbox class=filled-in {on}><span style="padding-left:22px"></span></label>',
+        "radio": '<label><input type=radio class=with-gap {on}><span style="padding-left:25px"></span></label>',
+        "toggle": "<span class=switch><label><input type=checkbox {on}><span class=lever></span></label></span>",
+    },
+}
+
+
+@functools.cache
+def _icons(modules: Path) -> dict[str, list[tuple[int, int]]]:
+    """Return the font and code point of every icon, by meaning."""
+    icons: dict[str, list[tuple[int, int]]] = {}
+    for font, path in enumerate(ICON_FONTS):
+        for point, name in TTFont(modules / path).getBestCmap().items():
+            plain = None if AMBIGUOUS.search(name) else "common" if COMMON.match(name) else "rare"
+            meaning = next((key for key, names in MEANINGS.items() if names.match(name)), plain)
+            if meaning and point >= 0xE000:
+                icons.setdefault(meaning, []).append((font, point))
+    return icons
+
+
+def font_faces(modules: Path) -> str:
+    return "".join(
+        f"@font-face{{font-family:i{index};src:url({(modules / path).as_uri()})}}"
+        for index, path in enumerate(ICON_FONTS)
+    )
+
+
+def _wrapped(state: str, inner: str, style: str = "") -> str:
+    return (
+        f'<span data-symbol="{state}" style="display:inline-flex;vertical-align:middle;flex:none;'
+        f'line-height:1;font-weight:400;font-style:normal;padding:1px;{style}">{inner}</span>'
+    )
+
+
+class Symbols:
+    def __init__(self, modules: Path, library: dict[str, str], rng: Random) -> None:
+        self._icons, self._library, self._rng = _icons(modules), library, rng
+
+    def icon(self, theme: Theme) -> str:
+        rng = self._rng
+        if rng.random() < 0.1:
+            return _wrapped("", rng.choice(EMOJI), "font-family:'Noto Color Emoji'")
+        colour = rng.choice(["inherit", theme.shade(0.6), theme.colour(rng)])
+        if rng.random() < 0.1:  # a window's button, an avatar, a swatch or a status light
+            side, fill = rng.uniform(0.5, 1.1), css(hsv(rng.random(), rng.random(), 0.9))
+            shape = f"width:{side}em;height:{side}em;border-radius:{rng.choice([50, 50, 15])}%"
+            return _wrapped("", f'<span style="{shape};background:{fill}"></span>')
+        if rng.random() < 0.08:  # a close button is no failure
+            return self._glyph("", "cross", theme.shade(rng.uniform(0.5, 1)))
+        return self._glyph("", rng.choice(["common", "rare"]), colour)
+
+    def status(self) -> str:
+        rng = self._rng
+        state, meaning, hue = rng.choice(
+            [("✓", "✓", 0.36)] * 3
+            + [("✗", "✗", 0), ("✗", "✗", 0), ("✗", "cross", 0), ("✗", "!", 0)]
+            + [("⚠", "⚠", 0.11)] * 2
+        )
+        if rng.random() < 0.07:
+            return _wrapped(state, {"✓": "✅", "✗": "❌", "⚠": "⚠️"}[state], "font-family:'Noto Color Emoji'")
+        spread = 0.08 if state == "✓" else 0.03
+        colour = css(hsv(hue + rng.uniform(-spread, spread), rng.uniform(0.5, 1), rng.uniform(0.6, 1)))
+        if rng.random() < 0.25 and meaning in ("cross", "✓"):
+            path = "M4.5 8.3l2.4 2.4l4.6-5" if state == "✓" else "M5 5l6 6M11 5l-6 6"
+            disc = f'<circle cx=8 cy=8 r=8 fill="{colour}"/>{_stroke(path, "#fff", rng.uniform(1.2, 2.4))}'
+            return _wrapped(state, _svg(16, 16, rng.uniform(0.9, 1.4), disc))
+        return self._glyph(state, meaning, colour)
+
+    def _glyph(self, state: str, meaning: str, colour: str) -> str:
+        font, point = self._rng.choice(self._icons[meaning])
+        style = f"font-family:i{font};color:{colour};font-size:{self._rng.uniform(0.9, 1.45):.2f}em"
+        return _wrapped(state, chr(point), style)
+
+    def control(self, theme: Theme, kind: str, look: int) -> str:
+        """Controls with the same `look` belong to one design."""
+        on, design = self._rng.random() < 0.5, Random(look)
+        faded = "opacity:.5" if self._rng.random() < 0.08 else ""
+        markup = self._library.get(kind) or (_PLAIN.get(kind) if design.random() < 0.15 else None)
+        if markup:
+            inner = markup.format(on="checked" * on, id=f"c{self._rng.getrandbits(32)}")
+            faded += f";accent-color:{design.choice(['auto', css(theme.accent)])};padding:2px"
+        else:
+            inner = (_toggle if kind == "toggle" else _box)(design, theme, kind, on)
+        return _wrapped(STATES[kind][on], inner, faded)
+
+
+def _svg(width: float, height: float, ems: float, shapes: str) -> str:
+    size = f"width:{ems * width / height:.2f}em;height:{ems:.2f}em"
+    return f'<svg viewBox="0 0 {width} {height}" style="{size}">{shapes}</svg>'
+
+
+def _stroke(path: str, colour: str, width: float) -> str:
+    return f'<path d="{path}" fill=none stroke="{colour}" stroke-width={width:.1f} stroke-linecap=round />'
+
+
+def _box(design: Random, theme: Theme, kind: str, on: bool) -> str:
+    """Draw a checkbox or radio button, in the range of the native and the usual web designs."""
+    radius = 8 if kind == "radio" else design.choice([0, 1, 2, 3, 4])
+    edge = theme.shade(design.choice([0.15, 0.25, 0.4, 0.6, 0.9]))
+    fill = design.choice([theme.shade(0), theme.shade(0), theme.shade(0.08), theme.shade(0.22), "#fff"])
+    width, ems, weight = design.choice([1, 1, 1.3, 2]), design.uniform(0.9, 1.45), design.uniform(1.2, 2.6)
+    filled, dot = design.random() < 0.6, design.uniform(2.4, 4.6)
+    accent = design.choice([css(theme.accent)] * 4 + [theme.shade(0.8)])
+    mark = design.choice(["#fff", "#fff", css(theme.paper)]) if filled else design.choice([accent, "#222" if fill == "#fff" else css(theme.ink)])
+    tick = design.choice(["M4 8.3l2.8 2.8l5.2-6", "M4.3 8.6l2.5 3l4.8-7.2", "M3.3 8l3.2 3.5l6.3-7", "M4 7l3.5 4l7-9.5"])
+    if on and (filled or mark == accent):
+        edge, fill = accent, accent if filled else fill
+    side = 16 - width
+    shapes = f'<rect x={width / 2} y={width / 2} width={side} height={side} rx={radius} fill="{fill}" stroke="{edge}" stroke-width={width} />'
+    if on:
+        shapes += f'<circle cx=8 cy=8 r={dot} fill="{mark}"/>' if kind == "radio" else _stroke(tick, mark, weight)
+    return _svg(16, 16, ems, shapes)
+
+
+def _toggle(design: Random, theme: Theme, kind: str, on: bool) -> str:
+    width, ems = design.uniform(26, 35), design.uniform(1.05, 1.9)
+    accent = design.choice([theme.accent, theme.accent, (52, 199, 89)])
+    off = theme.shade(design.uniform(0.12, 0.45))
+    inset, knob, edge, fill, ball = 0.5, design.uniform(5, 7.2), "none", css(accent) if on else off, "#fff"
+    style = design.choice(["apple", "apple", "windows", "material"])
+    if style == "windows":
+        knob, ball = design.uniform(3.8, 5.2), design.choice(["#fff", css(theme.paper)])
+        if not on:
+            edge, fill, ball = theme.shade(0.7), theme.shade(0.03), theme.shade(0.75)
+    elif style == "material":
+        inset, knob = 2.6, 7.7
+        fill, ball = (css(mix(accent, theme.paper, 0.5)), css(accent)) if on else (off, "#f4f4f4")
+    track = f'<rect x=.5 y={inset} width={width - 1} height={16 - 2 * inset} rx={8 - inset} fill="{fill}" stroke="{edge}"/>'
+    return _svg(width, 16, ems, f'{track}<circle cx={width - 8 if on else 8} cy=8 r={knob} fill="{ball}" stroke="#0002" stroke-width=.5 />')
