@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from unlimited_ocr_worker.arrays import Array
 from unlimited_ocr_worker.ocr.alphabet import AREAS
-from unlimited_ocr_worker.ocr.crops import CELL_PX
+from unlimited_ocr_worker.ocr.crops import CELL_PX, MIDDLE_EMS, USUAL_PX
 
 from .layers import Residual, conv
 from .marks import Stroke, draw_marks, paint
@@ -24,12 +24,10 @@ from .wear import SMALLEST_PX, pick_scale, worn
 
 WIDTH_PX, HEIGHT_PX = 256, 160
 CROPS = 9
-#: A line's band lies this far above its baseline, and is this thick either side.
-MIDDLE_EMS, BAND_EMS = 0.33, 0.19
+#: A line's band reaches this far above and below its middle.
+BAND_EMS = 0.19
 #: A gap wider than this ends a line.
 GAP_EMS = 0.9
-#: Sizes are given as the logarithm of their ratio to this.
-USUAL_PX = 16
 WEIGHTS = {"symbol": 4, "outline": 2, "arrow": 2, "tip": 3, "underline": 2, "selected": 0.5, "drawing": 0.15}
 
 

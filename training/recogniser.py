@@ -29,6 +29,8 @@ CHANNELS = 160
 SPACE = CHARACTERS.index(" ")
 #: The least contrast, in levels of 255, that is stretched to full.
 FAINTEST = 24
+#: A sample with a loss far above this is likely illegible, and is given less weight.
+ILLEGIBLE = 12
 
 
 class Network(nn.Module):
@@ -152,8 +154,8 @@ def _cut(image: Array, row: Row, piece: slice, scale: float, rng: Random) -> tup
     x0 = float(edges[0, 0]) - rng.uniform(0.15, 0.75) * size
     x1 = float(edges[:, 1].max()) + rng.uniform(0.15, 0.75) * size
     doubt = 1.5 if len(edges) < 4 else 1
-    y = row.y * scale + rng.gauss(0, 0.03 * size + 0.12) * doubt
-    line = crops.Baseline(x0, x1, y, size * (1 + rng.gauss(0, 0.05) * doubt))
+    y = row.y * scale + rng.gauss(0, 0.025 * size + 0.1) * doubt
+    line = crops.Baseline(x0, x1, y, size * (1 + rng.gauss(0, 0.04) * doubt))
     ink = crops.ink(crops.cut(image, line, stretch=rng.uniform(0.92, 1.08)))
     return ink, (edges - x0) * ink.shape[1] / (x1 - x0)
 
@@ -186,7 +188,8 @@ def loss(
     parts = {"reading": reading, "style": style, "script": script}
     figures = {name: float(part.detach().sum() / counts.sum()) for name, part in parts.items()}
     figures["median"] = float((reading.detach() / (counts + 1)).median())
-    return (reading + 0.03 * style + 0.1 * script) / 40, figures
+    total = reading + 0.03 * style + 0.1 * script
+    return torch.log1p(total / ILLEGIBLE) * ILLEGIBLE / 40, figures
 
 
-TASK = Task(Network, samples, loss, Exported, steps=20_000, batch=26, pool=4000, again=0.3)
+TASK = Task(Network, samples, loss, Exported, steps=20_000, batch=26, pool=4000, again=0.25)

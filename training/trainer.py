@@ -47,8 +47,8 @@ def train(task: Task, network: nn.Module, pages: Path, checkpoint: Path, steps: 
         losses.mean().backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(network.parameters(), 2)
         optimiser.step(min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps)))
-        # By chance, or a sample that cannot be learnt would come back for ever.
-        hardest = losses.topk(round(2 * task.again * task.batch)).indices.tolist()
+        # By chance, and not the very worst, or a sample that cannot be learnt would stay for ever.
+        hardest = losses.topk(round(2 * task.again * task.batch)).indices.tolist()[1:]
         pool += [batch[index] for index in hardest if rng.random() < 0.5]
         totals.update(figures | {"steps": 1})
         if step % CHECKPOINT_STEPS == 0 or step == steps:

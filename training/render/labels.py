@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from statistics import median_low
 from typing import Any
 
 import cv2
@@ -37,6 +38,7 @@ def labelled(png: bytes, truth: dict[str, Any], scale: float) -> Page:
         [scaled(box) for box in truth["ignored"]],
     )
     pixels = page.pixels()
+    settle_baselines(page.rows, pixels)
     page.rules = [rule for rule in page.rules if _shows(pixels, rule)]
     page.symbols = [(s, ink) for s, box in truth["symbols"] if (ink := _ink_box(pixels, scaled(box)))]
     return page
@@ -81,6 +83,27 @@ def _row(found: _Open, scale: float) -> Row | None:
         np.array(spaced),
         np.array([glyph[3] for glyph in glyphs], np.uint8),
     )
+
+
+def settle_baselines(rows: list[Row], pixels: Array) -> None:
+    """Move each baseline to where its letters end. The DOM is a pixel out, or in some fonts more."""
+    shifts = [_shift(row, pixels) for row in rows]
+    by_size: dict[float, list[int]] = {}
+    for row, shift in zip(rows, shifts):
+        if shift is not None:
+            by_size.setdefault(row.size, []).append(shift)
+    for row, shift in zip(rows, shifts):
+        usual = median_low(by_size.get(row.size, [0]))
+        row.y += shift if shift is not None and abs(shift - usual) <= 1 else usual
+
+
+def _shift(row: Row, pixels: Array) -> int | None:
+    y, reach = int(row.y), int(0.3 * row.size) + 1
+    if sum(c.isascii() and c.isalnum() for c in row.text) < 5 or not reach < y < len(pixels) - reach:
+        return None
+    part = pixels[y - reach - 1 : y + reach + 1, max(int(row.edges[0, 0]), 0) : int(row.edges[-1, 1])]
+    strokes = abs(np.diff(part.astype(np.int16), axis=1)).sum(axis=(1, 2))
+    return int((strokes[:-1] - strokes[1:]).argmax()) - reach
 
 
 def _uncovered(rule: list[float], covers: list[list[float]]) -> list[list[float]]:

@@ -15,6 +15,10 @@ EM_PX = 16.5
 FRAME_PX = 2
 #: The finder gives one value for each cell, and two for lines, which can lie closer together.
 CELL_PX = 4
+#: It marks the band of a line that lies this far above the baseline.
+MIDDLE_EMS = 0.33
+#: It gives sizes as the logarithm of their ratio to this.
+USUAL_PX = 16
 PATCH_PX = 32
 #: A patch is this many times as wide as its symbol.
 PATCH_ROOM = 1.45

@@ -24,7 +24,7 @@ GROWTH = 1.7  # the model marks a line's core; this grows it back, as in the DB 
 
 class Detector:
     def __init__(self, size: str, cache: Path, max_side_px: int) -> None:
-        self._session = open_session(model_path("det", size, cache), threads=1, arena=False)
+        self._session = open_session(model_path("det", size, cache), arena=False)
         self._max_side_px = max_side_px
 
     def find(self, image: Array, pool: Executor) -> list[Array]:

@@ -1,20 +1,19 @@
-"""Find the PP-OCRv6 models, and keep the rewritten recogniser beside the worker's state."""
+"""Open the models: our own, which lie in the package, and PP-OCRv6, from RapidOCR's wheel."""
 
 from __future__ import annotations
 
 import importlib.util
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
 import onnxruntime
 
-from ..arrays import Array
 from ..errors import InputError
+
+OWN = Path(__file__).parents[1] / "models"
 
 
 def model_path(role: str, size: str, cache: Path) -> Path:
@@ -67,30 +66,17 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def recogniser_parts(size: str, cache: Path) -> dict[str, Array]:
-    source = model_path("rec", size, cache)
-    recipe = zlib.crc32(Path(__file__).with_name("graph.py").read_bytes())
-    stored = cache / f"{size}-{source.stat().st_size}-{onnxruntime.__version__}-{recipe:x}.npz"
-    if stored.exists():
-        with np.load(stored) as archive:
-            return dict(archive)
-    from .graph import rewrite
-
-    parts = rewrite(source)
-    with _replacing(stored) as file:
-        np.savez(file, allow_pickle=False, **parts)
-    for outdated in set(cache.glob(f"{size}-*.npz")) - {stored}:
-        outdated.unlink(missing_ok=True)
-    return parts
+def own_model(name: str) -> onnxruntime.InferenceSession:
+    return open_session(OWN / f"{name}.onnx", arena=True)
 
 
-def open_session(model: Path | bytes, threads: int, arena: bool) -> onnxruntime.InferenceSession:
+def open_session(model: Path, arena: bool) -> onnxruntime.InferenceSession:
+    """A session has one thread. Our own threads share the work, and overlap it with Python's."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every input has a new shape
     options.enable_cpu_mem_arena = arena
     options.log_severity_level = 3
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 

@@ -1,0 +1,94 @@
+"""From the recogniser's frames to words, each with its chance and its next likeliest reading."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from ..arrays import Array
+from .alphabet import CHARACTERS, SCRIPTS, STYLES
+from .lines import Colour, Line, Word
+from .recogniser import Frames
+
+SPACE = CHARACTERS.index(" ")
+#: Characters whose middles are this far apart are in different words, space or no space.
+APART_EMS = 1.3
+#: About the width of a letter. A script that shows for less is a stray guess.
+SCRIPT_FRAMES = 5
+_MONO, _BOLD, _RAISED = map(STYLES.index, ("mono", "bold", "raised"))
+_SPANS = [(name, STYLES.index(name)) for name in ("struck", "wavy")]
+
+
+def decode(frames: Frames) -> Line:
+    path = frames.classes[:, 0]
+    starts = np.flatnonzero(np.diff(path, prepend=-1))
+    ends = np.append(starts[1:], len(path))
+    starts, ends = starts[path[starts] > 0], ends[path[starts] > 0]
+    classes = path[starts]
+    inked = classes != SPACE
+    spaced = np.append(True, ~inked[:-1])[inked]
+    starts, ends, classes = starts[inked], ends[inked], classes[inked]
+    script = _script(frames.scripts)
+    if not len(starts):
+        return Line(frames.place, (), script=script)
+    xs = frames.x_of((starts + ends - 1) / 2)
+    spaced[1:] |= np.diff(xs) > APART_EMS * frames.place.size
+    styles = frames.styles[starts]
+    text = "".join(map(CHARACTERS.__getitem__, classes.tolist()))
+    cuts = [*np.flatnonzero(spaced).tolist(), len(text)]
+    # A word answers for the frames up to halfway to its neighbours.
+    bounds = [0, *((ends[cut - 1] + starts[cut]) // 2 for cut in cuts[1:-1]), len(path)]
+    open_frames = np.flatnonzero(frames.chances[:, 1] > 0.02)
+    shares = np.searchsorted(open_frames, bounds).tolist()
+    plain, places = styles[:, 2:].max() < 0.5, xs.tolist()
+    words = []
+    for index, (a, b) in enumerate(pairwise(cuts)):
+        word = Word(text[a:b], places[a:b], 1.0)
+        if shares[index] < shares[index + 1]:
+            span = slice(bounds[index], bounds[index + 1])
+            word = _doubted(word, frames, span, open_frames[shares[index] : shares[index + 1]])
+        words.append(word if plain else _styled(word, styles[a:b]))
+    mono, bold = styles[:, [_MONO, _BOLD]].mean(axis=0).tolist()
+    return Line(frames.place, tuple(words), mono, bold, script=script)
+
+
+def _spelt(path: Sequence[int]) -> str:
+    return "".join(CHARACTERS[one] for one, _ in groupby(path) if one).strip()
+
+
+def _doubted(word: Word, frames: Frames, span: slice, open_frames: Array) -> Word:
+    """Try each frame's runner-up. Many only move a character by a frame, and are no doubt."""
+    path = frames.classes[span, 0].tolist()
+    usual, doubt, other = _spelt(path), 0.0, None
+    for frame in open_frames.tolist():
+        first, second = frames.chances[frame].tolist()
+        changed = list(path)
+        changed[frame - span.start] = frames.classes[frame, 1]
+        if (share := max(second, 1 - first - second) / (first + second)) > doubt and _spelt(changed) != usual:
+            doubt, other = share, _spelt(changed)
+    return word._replace(chance=max(1 - doubt, 0), other=other)
+
+
+def _styled(word: Word, styles: Array) -> Word:
+    names = frozenset(name for name, index in _SPANS if styles[:, index].mean() > 0.5)
+    raised = (styles[:, _RAISED] > 0.5).tolist()
+    marks = ("^" * (up and not was and c.isalnum() | (c == "-")) for c, up, was in zip(word.text, raised, [True, *raised]))
+    return word._replace(text="".join(map(str.__add__, marks, word.text)), styles=names)
+
+
+def _script(chances: Array) -> str:
+    foreign = chances[chances[:, 0] < 0.3]
+    return SCRIPTS[int(foreign[:, 1:].sum(axis=0).argmax()) + 1] if len(foreign) >= SCRIPT_FRAMES else ""
+
+
+def colours(frames: Frames, x0: float, x1: float) -> tuple[Colour, Colour]:
+    """Return the colours of the text and of its background, between two places in the image."""
+    crop, place = frames.crop, frames.place
+    a, b = (max(int((x - place.x0) / (place.x1 - place.x0) * crop.shape[1]), 0) for x in (x0, x1))
+    some = crop[4:20, min(a, crop.shape[1] - 1) : b + 1].reshape(-1, 3)[:: max((b - a) // 60, 1) | 1].astype(np.int16)
+    paper = np.sort(some, axis=0)[len(some) // 2]
+    order = np.argsort(abs(some - paper).sum(axis=1))
+    ink = some[order[-max(len(some) // 25, 1) :]].mean(axis=0).astype(int)
+    return tuple(ink.tolist()), tuple(paper.tolist())

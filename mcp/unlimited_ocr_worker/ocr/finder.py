@@ -1,0 +1,133 @@
+"""Run the finder, at the smallest size at which the image's text is still found well."""
+
+from __future__ import annotations
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ..arrays import Array, Box, components
+from .alphabet import AREAS
+from .crops import CELL_PX, MIDDLE_EMS, USUAL_PX, Baseline
+from .models import own_model
+
+#: The network halves its maps until a cell is this large.
+GRID_PX = 32
+#: A band of this many pixels stays in the processor's cache, and threads share the bands.
+BAND_PIXELS = 700_000
+#: A larger image is first tried at half its size, which suits a capture from a dense display.
+FULL_SIZE_PIXELS = 900_000
+#: The sizes of text that the finder was trained on most.
+SMALL_PX, LARGE_PX = 8.6, 44
+#: Cells whose baselines differ by more than this belong to different lines.
+APART_EMS = 0.22
+
+
+@dataclass(frozen=True)
+class Maps:
+    """The finder's output, as logits where it is a yes or no."""
+
+    lines: Array
+    areas: Array
+    symbols: Array
+    #: The side of a cell in the image's pixels.
+    cell_px: float
+
+    def area(self, name: str) -> Array:
+        return np.asarray(self.areas[AREAS.index(name)])
+
+    def blobs(self, name: str) -> tuple[Array, Array]:
+        """Return each cell's number, from 1, and the blobs' boxes in cells."""
+        return components(self.area(name) > 0)
+
+    def within(self, name: str, box: tuple[float, ...]) -> Array:
+        x0, y0, x1, y1 = (max(int(value / self.cell_px), 0) for value in box)
+        return self.area(name)[y0 : y1 + 1, x0 : x1 + 1]
+
+    @cached_property
+    def baselines(self) -> list[Baseline]:
+        band, drop, size = self.lines
+        rows, columns = np.nonzero(band > -0.3)
+        sizes = np.exp(size[rows, columns]) * (USUAL_PX * self.cell_px / CELL_PX)
+        xs = (columns + 0.5) * self.cell_px
+        ys = (rows + 0.5) * self.cell_px / 2 + (drop[rows, columns] + MIDDLE_EMS) * sizes
+        levels = np.full(np.add(band.shape, 1), np.nan, np.float32)
+        levels[rows, columns] = ys
+        steps = np.fmax(abs(levels[rows + 1, columns] - ys), abs(levels[rows, columns + 1] - ys))
+        mask = np.zeros(band.shape, bool)
+        mask[rows, columns] = ~(steps > APART_EMS * sizes)
+        labels, boxes = components(mask, connectivity=4)
+        owners = labels[rows, columns]
+        weights = 1 / (1 + np.exp(-band[rows, columns]))
+
+        def total(values: Array | float) -> Array:
+            return np.bincount(owners, weights * values, len(boxes) + 1)[1:]
+
+        mass = total(1)
+        x, y, em = total(xs) / mass, total(ys) / mass, total(sizes) / mass
+        slope = (total(xs * ys) / mass - x * y) / (total(xs * xs) / mass - x * x + 1e-3)
+        x0, x1 = boxes[:, 0] * self.cell_px, boxes[:, 2] * self.cell_px
+        # A screen's lines are level, so a slope must be plain to be believed.
+        slope[(x1 - x0 < 4 * em) | (abs(slope) * (x1 - x0) < 0.25 * em)] = 0
+        thick = (boxes[:, 3] - boxes[:, 1]) * self.cell_px / 2 >= 0.14 * em
+        found = np.stack([x0, x1, y + slope * (x0 - x), em, slope], axis=1)[thick & (mass > 0.9)]
+        return [Baseline(*row) for row in found.tolist()]
+
+    @cached_property
+    def rules(self) -> list[Box]:
+        """Borders, table rules and the edges of panels, each as a box one pixel thick."""
+        rules = []
+        for name in ("across", "down"):
+            for x0, y0, x1, y1 in (self.blobs(name)[1] * self.cell_px).astype(int).tolist():
+                x, y = (x0 + x1) // 2, (y0 + y1) // 2
+                box = (x0, y, x1, y + 1) if name == "across" else (x, y0, x + 1, y1)
+                if max(box[2] - box[0], box[3] - box[1]) >= 6 * self.cell_px:
+                    rules.append(box)
+        return rules
+
+    def size_at(self, share: float) -> float | None:
+        """Return the size, as the network saw it, that this share of the text is smaller than."""
+        band, _, size = self.lines
+        sizes = size[band > 1]
+        return float(np.exp(np.quantile(sizes, share))) * USUAL_PX if sizes.size else None
+
+
+class Finder:
+    def __init__(self, pool: Executor, threads: int) -> None:
+        self._session, self._pool, self._threads = own_model("finder"), pool, threads
+
+    def find(self, image: Array) -> Maps:
+        height, width = image.shape[:2]
+        shrink = 1
+        while min(height, width) / shrink > 640 and height * width / shrink**2 > FULL_SIZE_PIXELS * shrink**2:
+            shrink *= 2
+        maps = self._at(image, shrink)
+        while shrink > 1 and (maps.size_at(0.04) or 0) < SMALL_PX:
+            maps = self._at(image, shrink := shrink // 2)
+        while (maps.size_at(0.1) or 0) > LARGE_PX and min(height, width) > 32 * shrink:
+            maps = self._at(image, shrink := shrink * 2)
+        return maps
+
+    def _at(self, image: Array, shrink: int) -> Maps:
+        if shrink > 1:
+            image = image[: len(image) // shrink * shrink, : image.shape[1] // shrink * shrink]
+            image = cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+        height, width = image.shape[:2]
+        count = -(-height * width // (BAND_PIXELS * self._threads)) * self._threads
+        step = max(-(-height // count // GRID_PX), 4) * GRID_PX
+
+        def band(start: int) -> list[Array]:
+            top = max(start - GRID_PX, 0)
+            part = image[top : start + step + GRID_PX]
+            part = cv2.copyMakeBorder(part, 0, -len(part) % GRID_PX, 0, -width % GRID_PX, cv2.BORDER_REPLICATE)
+            first, last = (start - top) // CELL_PX, -(-(min(start + step, height) - top) // CELL_PX)
+            return [
+                maps[0, :, first * rows : last * rows, : -(-width // CELL_PX)]
+                for maps, rows in zip(self._session.run(None, {"pixels": part[None]}), (2, 1, 1))
+            ]
+
+        lines, areas, symbols = (np.concatenate(parts, axis=1) for parts in zip(*self._pool.map(band, range(0, height, step))))
+        return Maps(lines, areas, symbols, CELL_PX * shrink)

@@ -1,0 +1,45 @@
+"""PP-OCR's recogniser, for Chinese, Japanese and photos, and for a second opinion."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+from . import crops
+from .crops import Baseline
+from .lines import Word
+from .models import model_path, open_session
+
+HEIGHT_PX = 48
+
+
+class Paddle:
+    def __init__(self, size: str, cache: Path) -> None:
+        self._session = open_session(model_path("rec", size, cache), arena=False)
+        listed = self._session.get_modelmeta().custom_metadata_map["character"]
+        self._characters = ["", *listed.splitlines(), " "]
+
+    def read(self, image: Array, place: Baseline) -> tuple[Word, ...]:
+        crop = crops.cut(image, place, HEIGHT_PX)
+        crop = cv2.copyMakeBorder(crop, 0, 0, 0, -crop.shape[1] % 16, cv2.BORDER_REPLICATE)
+        blob = cv2.dnn.blobFromImage(crop, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
+        chances = self._session.run(None, {self._session.get_inputs()[0].name: blob})[0][0]
+        path = chances.argmax(axis=1)
+        step = crop.shape[1] / len(path) * place.size / crops.EM_PX * crops.HEIGHT_PX / HEIGHT_PX
+        words: list[Word] = []
+        spaced = True
+        for frame in np.flatnonzero(np.diff(path, prepend=0) * path).tolist():
+            character, x = self._characters[path[frame]], place.x0 + (frame + 0.5) * step
+            chance = float(chances[frame, path[frame]])
+            if character.isspace():
+                spaced = True
+            elif spaced:
+                words.append(Word(character, [x], chance))
+                spaced = False
+            else:
+                last = words[-1]
+                words[-1] = Word(last.text + character, [*last.xs, x], min(last.chance, chance))
+        return tuple(words)

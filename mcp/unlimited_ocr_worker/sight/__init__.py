@@ -1,0 +1,1 @@
+"""What an image shows besides its text: drawn marks, and what the program stresses."""

@@ -1,0 +1,154 @@
+"""What a person drew. The finder says where; the mark's own colour gives its exact shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..arrays import Array, components
+from ..ocr.finder import Maps
+from ..ocr.lines import Colour, Edges, Line
+from .facts import Fact, chroma, colour_name, distance, nearest, text_in
+
+PENS = ("outline", "arrow", "underline")
+#: A pen is chosen to stand out. Grey lines are the program's.
+PEN_CHROMA, HIGHLIGHT_CHROMA = 70, 45
+#: How far a channel may be from the pen's colour, for smoothing and compression.
+TOLERANCE = 48
+#: The share of a shape that the finder must have taken for a mark.
+AGREED = 0.55
+LEAST_CELLS = 8
+#: A page with more seeds than this is a chart or a picture, and tracing them all would be slow.
+MOST_SEEDS = 24
+#: How far from an arrow's end its note or its target may stand.
+REACH_EMS = 3
+
+
+@dataclass(frozen=True)
+class _Shape:
+    pen: str
+    colour: Colour
+    #: Its pixels, as x and y.
+    points: Array
+
+    @property
+    def box(self) -> Edges:
+        x, y, width, height = cv2.boundingRect(self.points)
+        return x, y, x + width, y + height
+
+
+def find_marks(image: Array, maps: Maps, lines: Sequence[Line]) -> list[Fact]:
+    facts = [_described(shape, maps, lines) for shape in _shapes(image, maps)]
+    facts += _highlights(image, maps, lines)
+    return sorted(filter(None, facts), key=lambda fact: (fact.box[1], fact.box[0]))
+
+
+def _cell_colours(image: Array, maps: Maps, cells: Array) -> Array:
+    """Return the colours along the diagonals of the cells, which any line through them crosses."""
+    rows, columns = (axis[:, None] * int(maps.cell_px) + np.arange(int(maps.cell_px)) for axis in np.nonzero(cells))
+    colours = image[rows.clip(max=len(image) - 1), columns.clip(max=image.shape[1] - 1)]
+    return np.asarray(colours.reshape(-1, 3))
+
+
+def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
+    pens = np.stack([maps.area(name) for name in PENS])
+    drawn = pens.max(axis=0) > -0.5
+    labels, _ = components(drawn)
+    sizes = np.bincount(labels.ravel())[1:]
+    traced = np.zeros_like(drawn)
+    for seed in np.argsort(-sizes)[:MOST_SEEDS].tolist():
+        cells = labels == seed + 1 if sizes[seed] >= LEAST_CELLS else None
+        if cells is None or traced[cells].mean() > 0.3:
+            continue
+        colours = _cell_colours(image, maps, cells)
+        chromas = np.ptp(colours, axis=1)
+        colour = tuple(np.median(colours[chromas >= np.quantile(chromas, 0.9)], axis=0).tolist())
+        if chroma(colour) < PEN_CHROMA:
+            continue
+        for points in _traced(image, colour, cells, maps.cell_px):
+            at = tuple((points[:, ::-1] / maps.cell_px).astype(int).clip(max=np.subtract(drawn.shape, 1)).T)
+            if drawn[at].mean() >= AGREED and traced[at].mean() < 0.5:
+                pen = PENS[int((pens[:, at[0], at[1]] > -0.5).sum(axis=1).argmax())]
+                yield _Shape(pen, colour, points)
+            traced[at] = True
+
+
+def _traced(image: Array, colour: Colour, cells: Array, cell_px: float) -> Iterator[Array]:
+    """Yield the shapes of this colour that pass through the cells."""
+    x, y, width, height = (round(value * cell_px) for value in cv2.boundingRect(cells.view(np.uint8)))
+    room = max(width, height) // 2 + 40
+    x0, y0 = max(x - room, 0), max(y - room, 0)
+    part = image[y0 : y + height + room, x0 : x + width + room]
+    mask = cv2.inRange(part, np.subtract(colour, TOLERANCE), np.add(colour, TOLERANCE))
+    labels, boxes = components(cv2.dilate(mask, np.ones((3, 3), np.uint8)) > 0)
+    rows, columns = (((axis + 0.5) * cell_px).astype(int) for axis in np.nonzero(cells))
+    met = labels[(rows - y0).clip(max=len(part) - 1), (columns - x0).clip(max=part.shape[1] - 1)]
+    for label in np.flatnonzero(np.bincount(met)[1:] >= 3).tolist():
+        left, top, right, bottom = boxes[label]
+        window = np.s_[top:bottom, left:right]
+        own = np.argwhere((labels[window] == label + 1) & (mask[window] > 0))
+        yield (own[:, ::-1] + [x0 + left, y0 + top]).astype(np.int32)
+
+
+def _described(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
+    x0, y0, x1, y1 = box = shape.box
+    colour = colour_name(shape.colour)
+    if max(x1 - x0, y1 - y0) < 18:
+        return None
+    if shape.pen == "arrow":
+        return _arrow(shape, maps, lines)
+    if shape.pen == "underline":
+        above = [line for line in lines if 0 < (y0 + y1) / 2 - line.place.y < line.place.size]
+        text = text_in(above, (x0, 0, x1, y1))
+        return Fact("line", box, text, colour) if text and x1 - x0 > 3 * (y1 - y0) else None
+    hull = cv2.convexHull(shape.points)
+    area = cv2.contourArea(hull)
+    if len(shape.points) > 0.7 * area or not _goes_round(shape.points, hull):
+        return None
+    text = text_in(lines, box)
+    near = None if text else nearest(lines, (x0 + x1) / 2, (y0 + y1) / 2)
+    # An ellipse fills 0.79 of its box.
+    kind = "box" if area > 0.87 * (x1 - x0 - 1) * (y1 - y0 - 1) else "circle"
+    return Fact(kind, box, text, colour, near=near.text if near else "")
+
+
+def _goes_round(points: Array, hull: Array) -> bool:
+    """Say whether a stroke lies in nearly every direction from its middle."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    x, y = ((points - hull.mean(axis=(0, 1))) / (high - low + 1)).T
+    return bool(min(high - low) >= 10 and len(np.unique(np.floor(np.arctan2(y, x) * 8 / np.pi))) >= 14)
+
+
+def _arrow(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
+    points = shape.points
+    tips = maps.area("tip")
+    head = tips[tuple((points[:, ::-1] / maps.cell_px).astype(int).clip(max=np.subtract(tips.shape, 1)).T)]
+    if head.max() < -2:
+        return None
+    tail = points[np.linalg.norm(points - points[head.argmax()], axis=1).argmax()]
+    tip = points[np.linalg.norm(points - tail, axis=1).argmax()]
+    length = float(np.linalg.norm(tip - tail))
+    if length < 30:
+        return None
+    note = nearest(lines, *tail)
+    is_note = note and note.colours and chroma(note.colours[0]) > PEN_CHROMA / 2 and colour_name(note.colours[0]) == colour_name(shape.colour)
+    origin = note.text if note and is_note and distance(note.box, *tail) < REACH_EMS * note.place.size else ""
+    ahead = tip + (tip - tail) / length * 3 * maps.cell_px
+    target = nearest([line for line in lines if not (origin and line is note)], *ahead)
+    colour = colour_name(shape.colour)
+    if target and distance(target.box, *ahead) < REACH_EMS * target.place.size:
+        return Fact("arrow", target.box, target.text, colour, origin)
+    x, y = ahead.tolist()
+    return Fact("arrow", (x - 8, y - 8, x + 8, y + 8), "", colour, origin, target.text if target else "")
+
+
+def _highlights(image: Array, maps: Maps, lines: Sequence[Line]) -> Iterator[Fact]:
+    labels, boxes = maps.blobs("highlight")
+    for index, (x0, y0, x1, y1) in enumerate((boxes[:MOST_SEEDS] * maps.cell_px).tolist()):
+        if text := text_in(lines, (x0 - maps.cell_px, y0, x1 + maps.cell_px, y1)):
+            colour = tuple(np.median(_cell_colours(image, maps, labels == index + 1), axis=0).tolist())
+            if chroma(colour) >= HIGHLIGHT_CHROMA and x1 - x0 >= 4 * maps.cell_px:
+                yield Fact("highlight", (x0, y0, x1, y1), text, colour_name(colour))
