@@ -61,6 +61,23 @@ class Word(NamedTuple):
     text: str
     box: Box
     confidence: float | None = None
+    #: For a word that stayed in doubt, its other reading.
+    other: str | None = None
+
+
+class Seen(NamedTuple):
+    """What an image shows that its text cannot."""
+
+    #: What a person drew: box, circle, arrow, highlight or line. What the program stresses:
+    #: selected, wavy, struck, text, faint or background. Or a drawing.
+    kind: str
+    box: Box
+    text: str = ""
+    colour: str = ""
+    #: The note that an arrow starts from.
+    origin: str = ""
+    #: For a mark on something without text, the nearest text.
+    near: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,6 +120,9 @@ class Page:
     rules: tuple[Box, ...] = ()
     #: Places that look like text and could not be read.
     unread: tuple[Box, ...] = ()
+    #: The names of the scripts that those are written in.
+    scripts: tuple[str, ...] = ()
+    seen: tuple[Seen, ...] = ()
     #: How many places may hold writing, read or not. Only the CPU backend counts them.
     regions: int | None = None
     #: Whether the text is a model's answer to a prompt, and not a transcription.
@@ -136,7 +156,8 @@ class Page:
             return box.turned_back(self.turns, size).moved(corner[0], corner[1])
 
         blocks = tuple(block.placed(place) for block in self.blocks)
-        return replace(page, blocks=blocks, unread=tuple(map(place, self.unread)))
+        seen = tuple(one._replace(box=place(one.box)) for one in self.seen)
+        return replace(page, blocks=blocks, unread=tuple(map(place, self.unread)), seen=seen)
 
 
 @dataclass(frozen=True)

@@ -87,12 +87,19 @@ def _opaque(image: Image.Image) -> Array:
         image = image if image.mode == "RGBA" else image.convert("RGBA")
         alpha = image.getchannel("A")
         if alpha.getextrema()[0] != 255:
-            # What is drawn must stand out, so light content goes on black and dark on white.
-            brightness = cv2.mean(np.asarray(image.convert("L")), np.asarray(alpha) // 128)[0]
-            backdrop = Image.new("RGB", image.size, "black" if brightness > 140 else "white")
+            backdrop = Image.new("RGB", image.size, (_backdrop(image, alpha),) * 3)
             backdrop.paste(image, mask=alpha)
             image = backdrop
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _backdrop(image: Image.Image, alpha: Image.Image) -> int:
+    """Return the grey that hides the least of what borders on transparency, as bare text does."""
+    step = max(image.size) // 2000 + 1  # a sample is enough, and captures with shadows are large
+    solid = (np.asarray(alpha)[::step, ::step] > 100).view(np.uint8)
+    rim = solid - cv2.erode(solid, np.ones((3, 3), np.uint8))
+    greys = np.asarray(image.convert("L"))[::step, ::step][rim > 0].astype(int)
+    return min((255, 0, 128), key=lambda grey: np.count_nonzero(abs(greys - grey) < 60))
 
 
 def is_shrunk_copy(small: Array, large: Array) -> bool:

@@ -63,6 +63,7 @@ class Pane:
             f"text-decoration:underline wavy {rng.choice(['#e51400', '#f14c4c', '#cca700', '#3794ff'])} 1px;text-decoration-skip-ink:none;text-underline-offset:{rng.randint(1, 3)}px": 2,
             f"background:{theme.wash(rng)}": 4,
             f"background:{css(strong)};color:{css(legible_on(strong))}": 2,
+            f"background:{css(strong)};color:{css(mix(legible_on(strong), hsv(rng.random(), 1, 1), 0.6))}": 0.7,
             f"outline:{self._line()}": 0.5,
             "text-decoration:line-through": 1,
             "font-weight:700": 4,
@@ -155,7 +156,7 @@ class Pane:
                 if rng.random() < 0.4:
                     raised = span(rng.choice([str(rng.randrange(40)), "2", "-3", "n"]), "font-size:.75em;vertical-align:super;line-height:0", "data-raised")
                     value = escape(self.texts.value_kind(rng)(rng))
-                    extras = [span(escape(self.texts.name(rng)), chip), self._stressed(value, 0.6), value, self.symbols.icon(theme)]
+                    extras = [span(escape(self.texts.name(rng)), chip), self._stressed(value, 0.6), value, self.symbols.icon(theme), self._badge()]
                     parts.append(rng.choice([*extras, rng.choice(["10", "2", "x", "m", self.texts.word(rng)]) + raised]))
             bullet = self._chance(0.2, rng.choice(["• ", "• ", "- ", f"{rng.randint(1, 12)}. "]))
             blocks.append(div(bullet + " ".join(parts), f"margin-bottom:{rng.uniform(0.2, 1):.1f}em"))
@@ -199,7 +200,10 @@ class Pane:
             text = escape(self.texts.path(rng).split("/")[-1]) if tree and self.language == "en" else rng.choice([self._label(), self._sentence()[:60].split("&")[0]])
             key = rng.choice([f"Ctrl+{rng.choice(['Shift+', 'Alt+', ''])}", "⌘", "⇧⌘", "⌥⌘"]) + chr(rng.randint(48, 90))
             end = span(escape(key), f"margin-left:auto;color:{theme.shade(0.55)}") if keys and rng.random() < 0.6 else ""
-            indent = span("", f"width:{rng.randrange(3)}em;flex:none") + self._chance(0.5, self.symbols.icon(theme)) if tree else ""
+            indent = span("", f"width:{rng.randrange(3)}em;flex:none") + self._chance(0.7, self.symbols.widget(theme, rng.choice(["open", "closed"]))) if tree else ""
+            if lead == 3 and chosen % 3 == 0:
+                symbol = self.symbols.control(theme, "checkbox", chosen + self.width) + symbol
+            end += self._chance(0.15, self._badge())
             own = (f"{style};{self._selection()}", "data-area=selected data-band") if index == chosen else (style, "")
             rows.append(div(indent + symbol + span(text) + end, *own) + self._chance(0.06, div("", f"border-top:{self._line()};margin:.3em 0")))
         return "".join(rows)
@@ -219,11 +223,26 @@ class Pane:
         text = rng.choice([self._label()] * 5 + ["OK", str(rng.randrange(120))])
         return span(self._chance(0.2, self.symbols.icon(theme) + " ") + text, f"{style};{shape};display:inline-block")
 
+    def _badge(self) -> str:
+        rng, theme = self.rng, self.theme
+        colour = theme.colour(rng)
+        look = rng.choice([f"border:1px solid {colour};color:{colour};background:{theme.wash(rng)}", f"background:{theme.shade(0.12)}", f"border:{self._line()}"])
+        text = rng.choice([escape(self.texts.name(rng)), self._label(), str(rng.randrange(99))])
+        return span(text, f"{look};font-size:.85em;border-radius:{rng.choice([3, 30, 30])}px;padding:0 {rng.uniform(0.25, 0.7):.2f}em")
+
+    def title_bar(self) -> str:
+        theme = self.theme
+        tabs = [span(self._label()) + self._chance(0.5, self.symbols.widget(theme, "close")) for _ in range(self.rng.randint(1, 2))]
+        parts = [self.symbols.icon(theme), *tabs, span("", "flex:1"), span(self.symbols.window_buttons(theme))]
+        fill = f"linear-gradient({theme.shade(0.06)},{theme.shade(self.rng.choice([0.06, 0.2]))})"
+        style = f"display:flex;align-items:center;white-space:nowrap;gap:.5em;padding:.35em;background:{fill}"
+        return div("".join(parts[:: self.rng.choice([1, -1])]), style)
+
     def _field(self) -> str:
         rng, theme = self.rng, self.theme
         edge = rng.choices([self._line(), f"{rng.choice([1, 2])}px solid {css(theme.accent)}", "1px solid #dc3545"], [8, 1, 1])[0]
         text = rng.choice([self._label(), self._with_cursor(self.texts.value_kind(rng)(rng)), "&nbsp;"])
-        end = self._chance(0.4, span(self.symbols.icon(theme), "margin-left:auto"))
+        end = self._chance(0.4, span(self.symbols.widget(theme, rng.choice(["open", "open", "choose", "close"])), "margin-left:auto"))
         style = f"display:inline-flex;align-items:center;min-width:{rng.randint(5, 18)}em;{rng.choice(['border'] * 5 + ['border-bottom'])}:{edge};border-radius:{rng.choice([0, 4, 7])}px;padding:{rng.uniform(0.05, 0.5):.2f}em {rng.uniform(0.15, 0.7):.2f}em"
         return span(span(text, self._chance(0.3, f"color:{theme.shade(0.45)}")) + end, style)
 
@@ -244,6 +263,9 @@ class Pane:
                     ]
                     inner = "".join(part for pair in pairs for part in pair[:: -1 if look % 5 == 0 else 1])
                 rows.append(div(inner, style))
+            if rng.random() < 0.15:
+                legend = f'<legend style="font:inherit;float:none;width:auto;padding:0 .2em">{self._label()}</legend>'
+                rows[-1] = f'<fieldset data-band style="border:{self._line()};padding:.2em .6em">{legend}{rows[-1]}</fieldset>'
             rows.append(self._chance(0.3, div(self._sentence(), f"font-size:.87em;color:{rng.choice([theme.shade(0.5), '#d33'])}")))
         return "".join(rows)
 
@@ -260,7 +282,7 @@ class Pane:
                 ]
             else:
                 bar = span("", f"height:1.2em;border-left:{self._line()}")
-                makers = [lambda: self.symbols.icon(theme)] * 5 + [lambda: span(self._label())] * 3 + [self._button, self._field, self.symbols.status]
+                makers = [lambda: self.symbols.icon(theme)] * 5 + [lambda: span(self._label())] * 3 + [self._button, self._field, self._badge, self.symbols.status]
                 items = [rng.choice(makers)() + self._chance(0.1, bar) for _ in range(rng.randint(4, 14))]
             rows.append(div("".join(items), style))
         return "".join(rows)

@@ -13,7 +13,7 @@ from .texts import LANGUAGES, UNREAD, Texts
 from .themes import Theme, css, hsv
 
 KINDS: dict[Callable[[Pane], str], float] = {
-    **{Pane.code: 15, Pane.terminal: 17, Pane.framed: 2.5, Pane.prose: 14, Pane.table: 10},
+    **{Pane.code: 15, Pane.terminal: 17, Pane.framed: 3, Pane.prose: 14, Pane.table: 10},
     **{Pane.menu: 11, Pane.form: 15, Pane.bars: 9, Pane.cards: 6, Pane.diagram: 1.5},
 }
 Rect = tuple[int, int, int, int]
@@ -60,9 +60,9 @@ class Screens:
     def _pane(self, rect: Rect, theme: Theme, edge: str) -> str:
         rng, (x, y, width, height) = self.rng, rect
         language = rng.choices(list(LANGUAGES), list(LANGUAGES.values()))[0]
-        if rng.random() < 0.045:
+        if rng.random() < 0.035:
             language = rng.choice(UNREAD)
-        size = rng.choices([10, 11, 12, 13, 14, 15, 16, 18, 21], [3, 10, 20, 20, 18, 9, 12, 5, 3])[0]
+        size = rng.choices([10, 11, 12, 13, 14, 15, 16, 18, 21], [4, 13, 23, 20, 17, 8, 10, 3, 2])[0]
         size += rng.choice([0, 0, rng.random()]) + (language == "ko")
         kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
         pane = Pane(rng, self.texts, self.symbols, theme, language, self.font(True), width, height, size)
@@ -70,13 +70,18 @@ class Screens:
             f"position:absolute;box-sizing:border-box;overflow:hidden;left:{x}px;top:{y}px;"
             f"width:{width}px;height:{height}px;{edge};padding:{rng.choice([0, 2, 6, 12, 20])}px;"
             f"background:{css(theme.paper)};color:{css(theme.ink)};{self.font(False, language)};"
-            f"font-size:{size:.1f}px;line-height:{rng.uniform(1.1, 1.6):.2f};"
+            f"font-size:{size:.1f}px;line-height:{rng.triangular(1.0, 1.7, 1.2):.2f};"
             f"font-weight:{rng.choices([300, 400, 500, 700], [1, 15, 3, 1])[0]};"
             f"text-rendering:{rng.choice(['auto', 'geometricPrecision'])};"
             # macOS thickens its glyphs.
             f"-webkit-text-stroke-width:{rng.choices([0, rng.uniform(0.1, 0.35)], [4, 1])[0]:.2f}px"
         )
-        return div(kind(pane), style, "data-pane")
+        html = pane.title_bar() * (rng.random() < 0.25) + kind(pane)
+        if rng.random() < 0.25:
+            thumb = f"top:{rng.randint(2, 50)}%;height:{rng.randint(5, 45)}%;width:{rng.randint(3, 9)}px"
+            look = f"background:{theme.shade(0.3)};border-radius:{rng.choice([0, 5])}px"
+            html += div("", f"position:absolute;right:1px;{thumb};{look}", "data-band")
+        return div(html, style, "data-pane")
 
 
 def _split(rect: Rect, rng: Random) -> list[Rect]:

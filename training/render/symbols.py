@@ -38,6 +38,18 @@ COMMON = re.compile(
     r"^(chevron|caret|arrow|triangle|folder|file|search|magnify|gear|settings|cog|info|menu|more"
     r"|plus|add|refresh|home|user|account|lock|star|bell|copy|play|trash|filter|git|help|question)"
 )
+#: The small shapes that toolkits draw themselves, and that look most like characters.
+WIDGETS = {
+    "open": ["M3.5 6l4.5 4.5l4.5-4.5", "M3 5l5 6l5-6", "M3 5h10l-5 7z", "M4 6h8l-4 4.5z"],
+    "closed": ["M6 3.5l4.5 4.5l-4.5 4.5", "M4 3v10l8-5z", "M6 4v8l5-4z", "M10 3.5l-4.5 4.5l4.5 4.5"],
+    "choose": ["M5 6l3-3l3 3M5 10l3 3l3-3", "M4.5 7h7l-3.5-4.5zM4.5 9h7l-3.5 4.5z", "M3.5 10l4.5-4.5l4.5 4.5"],
+    "expand": ["M3 3H13V13H3V3M5 8h6M8 5v6", "M3 3H13V13H3V3M5 8h6"],
+    "more": ["M3 8h.1M8 8h.1M13 8h.1", "M8 3v.1M8 8v.1M8 13v.1", "M2 4h12M2 8h12M2 12h12"],
+    "add": ["M2 8h12M8 2v12"],
+    "close": ["M3 3l10 10M13 3l-10 10", "M4.5 4.5l7 7M11.5 4.5l-7 7"],
+    "go": ["M14 8H2M7 3L2 8l5 5", "M2 8h12M9 3l5 5l-5 5", "M13 5A5.5 5.5 0 1 0 13.4 9M13.5 2v3.5h-3.5"],
+    "find": ["M10 10A4.5 4.5 0 1 0 9.9 10.1L14 14"],
+}
 EMOJI = "📁📂📄🚀🎉🔥💡📦🔒🔍👍😀🐛✨🌐📝🔧⭐🐍🏠📊💻🕒🟢🔴🟡🖥🗑📌"
 STATES = {"checkbox": ("[ ]", "[x]"), "radio": ("( )", "(•)"), "toggle": ("[off]", "[on]")}
 _PLAIN = {"checkbox": "<input type=checkbox {on}>", "radio": "<input type=radio {on}>"}
@@ -115,6 +127,8 @@ class Symbols:
 
     def icon(self, theme: Theme) -> str:
         rng = self._rng
+        if rng.random() < 0.22:
+            return self.widget(theme, rng.choice(list(WIDGETS)))
         if rng.random() < 0.1:
             return _wrapped("", rng.choice(EMOJI), "font-family:'Noto Color Emoji'")
         colour = rng.choice(["inherit", theme.shade(0.6), theme.colour(rng)])
@@ -125,6 +139,12 @@ class Symbols:
         if rng.random() < 0.08:  # a close button is no failure
             return self._glyph("", "cross", theme.shade(rng.uniform(0.5, 1)))
         return self._glyph("", rng.choice(["common", "rare"]), colour)
+
+    def widget(self, theme: Theme, name: str) -> str:
+        rng, colour = self._rng, theme.shade(self._rng.uniform(0.45, 1))
+        path = rng.choice(WIDGETS[name])
+        shape = f'<path d="{path}" fill="{colour}"/>' if "z" in path else _stroke(path, colour, rng.uniform(0.9, 2))
+        return _wrapped("", _svg(16, 16, rng.uniform(0.8, 1.3), shape))
 
     def status(self) -> str:
         rng = self._rng
@@ -147,6 +167,16 @@ class Symbols:
         font, point = self._rng.choice(self._icons[meaning])
         style = f"font-family:i{font};color:{colour};font-size:{self._rng.uniform(0.9, 1.45):.2f}em"
         return _wrapped(state, chr(point), style)
+
+    def window_buttons(self, theme: Theme) -> str:
+        """A window's square button is no checkbox, and its round ones are no radio buttons."""
+        rng, colour = self._rng, theme.shade(self._rng.uniform(0.6, 1))
+        if rng.random() < 0.5:
+            lights = rng.choice([("#ff5f57", "#febc2e", "#28c840")] * 3 + [(theme.shade(0.2),) * 3])
+            return "".join(_wrapped("", _svg(16, 16, 0.95, f'<circle cx=8 cy=8 r=8 fill="{fill}"/>'), "margin:0 .25em") for fill in lights)
+        paths = "M2 8h12", rng.choice(["M2.5 2.5h11v11h-11v-11", "M2.5 5.5h8v8h-8v-8M5.5 5V2.5h8v8H11"]), WIDGETS["close"][0]
+        gap = f"margin:0 {rng.uniform(0.4, 1.4):.1f}em"
+        return "".join(_wrapped("", _svg(16, 16, 1, _stroke(path, colour, 1.2)), gap) for path in paths)
 
     def control(self, theme: Theme, kind: str, look: int) -> str:
         """Controls with the same `look` belong to one design."""

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
+import re
 import socket
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 from urllib.parse import urlsplit
 
-from ..errors import OcrError
+from ..errors import OcrError, UnavailableError
 from ..job import Backend, Health, Image, Job
-from ..page import Page
+from ..page import Block, Page
 
 if TYPE_CHECKING:
     from .model.backend import Model
+    from .tesseract import Tesseract
 
 CONNECT_S = 0.15  # Windows takes 2 s to refuse a connection on loopback
+_STATE = re.compile(r"\[(x| |on|off)\]|\([• ]\)|[✓✗⚠]")
 
 
 class Auto:
     """Made for one operation, so that a server that was started meanwhile is found."""
 
-    def __init__(self, cpu: Backend, url: str, model: Callable[[], Backend]) -> None:
-        self._cpu, self._url, self._make_model = cpu, url, model
+    def __init__(self, cpu: Backend, url: str, named: Callable[[str], Backend]) -> None:
+        self._cpu, self._url, self._named = cpu, url, named
         self._lock = threading.Lock()
         self._choice: tuple[Model | None, tuple[str, ...]] | None = None
 
@@ -32,7 +36,7 @@ class Auto:
             if not self._choice:
                 self._choice = None, ()
                 if _may_answer(self._url):
-                    model = cast("Model", self._make_model())
+                    model = cast("Model", self._named("llama"))
                     try:
                         self._choice = model if model.sees(job) else None, ()
                     except OcrError as error:
@@ -47,9 +51,19 @@ class Auto:
         if model:
             return self._model_first(model, image, job)
         try:
-            return self._cpu.read(image, job).noting(*notes)
+            return self._with_tesseract(self._cpu.read(image, job), image, job).noting(*notes)
         except OcrError as error:
             raise type(error)(" ".join([str(error), *notes])) from error
+
+    def _with_tesseract(self, page: Page, image: Image, job: Job) -> Page:
+        """Fill in the lines in other scripts, if Tesseract is installed and has their languages."""
+        if not page.scripts or page.turns:
+            return page
+        try:
+            other = cast("Tesseract", self._named("tesseract")).read_scripts(page.scripts, image, job)
+        except UnavailableError:
+            return page
+        return _filled_in(page, other)
 
     def _model_first(self, model: Model, image: Image, job: Job) -> Page:
         from .model.attempt import PartialError
@@ -57,14 +71,14 @@ class Auto:
         started, patience_s = time.monotonic(), job.options.patience_s
         with model.attempt(image, job) as attempt:
             cpu = attempt.cpu
-            if cpu and image.kind != "pdf" and _is_code(cpu):
+            if cpu and image.kind != "pdf" and _is_screen(cpu):
                 return cpu
             if cpu and patience_s and not attempt.wait(started + patience_s):
                 return cpu.noting(
                     f"The model took over {patience_s:g} s, so the CPU backend read it."
                 )
             try:
-                return attempt.result()
+                return replace(attempt.result(), seen=cpu.seen if cpu else ())
             except OcrError as error:
                 # Part of the text is better than none, or than a script that the CPU lacks.
                 if isinstance(error, PartialError) and (not cpu or cpu.unread):
@@ -82,10 +96,26 @@ class Auto:
         pass
 
 
-def _is_code(cpu: Page) -> bool:
-    """Say whether the page is a capture of code or a terminal, which the model never trained on."""
+def _is_screen(cpu: Page) -> bool:
+    """Say whether the page shows code or controls. The model was trained on neither."""
     total = sum(len(block.text) for block in cpu.blocks)
-    return not cpu.unread and sum(len(b.text) for b in cpu.blocks if b.pitch) > 0.5 * total
+    code = sum(len(block.text) for block in cpu.blocks if block.pitch) > 0.5 * total
+    return not cpu.unread and (code or any(_STATE.search(block.text) for block in cpu.blocks))
+
+
+def _filled_in(page: Page, other: Page) -> Page:
+    """Take each unread line from the other reading, where that has text in its place."""
+    blocks, unread = list(page.blocks), []
+    for box in page.unread:
+        words = [w for block in other.blocks for w in block.words if box.holds(w.box.x, w.box.y)]
+        if not words:
+            unread.append(box)
+            continue
+        blocks = [b for b in blocks if not (b.box and box.holds(b.box.x, b.box.y))]
+        blocks.append(Block(" ".join(word.text for word in words), box, words=tuple(words)))
+    filled = len(page.unread) - len(unread)
+    notes = [f"{filled} line(s) in {' and '.join(page.scripts)} script were read by Tesseract."] * bool(filled)
+    return replace(page, blocks=tuple(blocks), unread=tuple(unread)).noting(*notes)
 
 
 def _may_answer(url: str) -> bool:

@@ -43,4 +43,4 @@ def read_on_cpu(image: Image, job: Job) -> Page:
         debug=str(debug) if debug else None,
     )
     page = page_from_wire(result).restored(image.corner, result["whole"])
-    return replace(page, backend="rapidocr", regions=result["regions"])
+    return replace(page, backend="rapidocr")

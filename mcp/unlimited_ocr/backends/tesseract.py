@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import groupby
 from statistics import fmean
@@ -16,18 +16,24 @@ from ..processes.children import run
 from .preparing import prepare_upright
 
 #: One model for each script is used, the first that is installed: each costs time on every page.
-SCRIPTS = (
-    "eng deu fra spa ita por nld pol tur vie",
-    "chi_sim chi_tra",
-    "jpn",
-    "kor",
-    "rus ukr bul srp",
-    "ara fas urd",
-    "hin mar nep",
-    "tha",
-    "ell",
-    "heb",
-)
+SCRIPTS = {
+    "Latin": "eng deu fra spa ita por nld pol tur vie",
+    "Han": "chi_sim chi_tra",
+    "Japanese": "jpn",
+    "Hangul": "kor",
+    "Cyrillic": "rus ukr bul srp",
+    "Arabic": "ara fas urd",
+    "Devanagari": "hin mar nep",
+    "Thai": "tha",
+    "Greek": "ell",
+    "Hebrew": "heb",
+}
+#: These are used only where the CPU backend has named the script.
+RARE_SCRIPTS = {
+    **{"Bengali": "ben", "Tamil": "tam", "Telugu": "tel", "Kannada": "kan", "Malayalam": "mal"},
+    **{"Gujarati": "guj", "Gurmukhi": "pan", "Georgian": "kat", "Armenian": "hye", "Khmer": "khm"},
+    **{"Myanmar": "mya", "Sinhala": "sin", "Ethiopic": "amh"},
+}
 FEW_LANGUAGES = 5  # with no more than this installed, the user chose each of them
 GAP_HEIGHTS = 1.5  # a wider gap in a line parts cells or panes
 
@@ -44,9 +50,12 @@ class Tesseract:
         output = run(argv, job.call, job.config.timeout_s, data, {"OMP_THREAD_LIMIT": "1"})
         return output.decode(errors="replace")
 
-    def _languages(self, job: Job) -> str:
+    def _installed(self, job: Job) -> list[str]:
         listed = self._run(job, "--list-langs").splitlines()[1:]
-        installed = [name.strip() for name in listed if name.strip() not in ("osd", "equ", "")]
+        return [name.strip() for name in listed if name.strip() not in ("osd", "equ", "")]
+
+    def _languages(self, job: Job) -> str:
+        installed = self._installed(job)
         chosen = self._settings.get("languages") or "+".join(suitable(installed))
         if missing := [
             name or "any language" for name in chosen.split("+") if name not in installed
@@ -58,7 +67,16 @@ class Tesseract:
         return str(chosen)
 
     def read(self, image: Image, job: Job) -> Page:
-        languages = self._languages(job)
+        return self._read(self._languages(job), image, job)
+
+    def read_scripts(self, scripts: Sequence[str], image: Image, job: Job) -> Page:
+        installed = self._installed(job)
+        chosen = [_first(script, installed) for script in scripts]
+        if not all(chosen):
+            raise UnavailableError(f"Tesseract lacks a language for {' or '.join(scripts)}.")
+        return self._read("+".join(filter(None, [*chosen, _first("Latin", installed)])), image, job)
+
+    def _read(self, languages: str, image: Image, job: Job) -> Page:
         prepared = prepare_upright(image, job)
         # As one block of lines: its own page analysis drops the cells of tables.
         options = ("-l", languages, "--psm", "6", "-c", "tessedit_create_tsv=1")
@@ -73,9 +91,13 @@ class Tesseract:
         pass
 
 
+def _first(script: str, installed: list[str]) -> str:
+    return next((name for name in (SCRIPTS | RARE_SCRIPTS)[script].split() if name in installed), "")
+
+
 def suitable(installed: list[str]) -> list[str]:
     """English goes last: as the first model it would take Chinese for Latin noise."""
-    firsts = (next((n for n in script.split() if n in installed), "") for script in SCRIPTS)
+    firsts = (_first(script, installed) for script in SCRIPTS)
     chosen = installed if len(installed) <= FEW_LANGUAGES else list(filter(None, firsts))
     return sorted(chosen or installed[:1], key=lambda name: name == "eng")
 

@@ -32,7 +32,7 @@ class Jobs:
         assert isinstance(cpu, RapidOcr)
         if name == "auto":
             url = config.backends["llama"]["url"]
-            backend: Backend = Auto(cpu, url, lambda: self._get("llama", config))
+            backend: Backend = Auto(cpu, url, lambda other: self._get(other, config))
         else:
             backend = self._get(name, config)
         worker = backend.worker if isinstance(backend, RapidOcr) else cpu.worker

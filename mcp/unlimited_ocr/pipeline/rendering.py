@@ -1,4 +1,4 @@
-"""Write a page in the format that was asked for, and say what is doubtful in it."""
+"""Write a page in the format that was asked for."""
 
 from __future__ import annotations
 
@@ -8,16 +8,14 @@ from dataclasses import dataclass, replace
 from ..controls import visible
 from ..job import Options
 from ..layout import to_markdown
-from ..page import Block, Box, Page, Word, around
+from ..page import Block, Box, Page, around
 from ..schema import Json
 from .arranging import arrange
+from .doubts import doubtful_words, unread_lines
+from .seen import seen_fields, seen_note
 
-DOUBTFUL = 0.5
-#: One doubtful mark on a full screen is nearly always an icon, and no cause for alarm.
-DOUBTFUL_SHARE = 0.02
 #: A reply is cut between the blocks of JSON, so each must fit in the smallest reply.
 MAX_BLOCK_CHARS = 1500
-_OTHERS = "Try backend llama, or tesseract with that language installed."
 
 
 @dataclass(frozen=True)
@@ -32,12 +30,14 @@ class RenderedPage:
     size: tuple[int, int] | None = None
     #: Why nothing of it was read.
     error: str | None = None
+    #: For JSON, what the header says was seen.
+    seen: tuple[Json, ...] = ()
 
 
 def render(page: Page, options: Options, number: int | None) -> RenderedPage:
     """`number` is None for a file of one page."""
     blocks = arrange(page)
-    notes = [*page.notes, *(() if page.unread else _doubts(page))]
+    notes = [*page.notes, *doubtful_words(page), *seen_note(page)]
     if options.describes and not page.answers:
         notes.append(
             "This backend cannot describe an image, so this is its text. A description needs a "
@@ -68,48 +68,12 @@ def render(page: Page, options: Options, number: int | None) -> RenderedPage:
     return RenderedPage(
         visible(text),
         tuple(as_json),
-        (*page.missing, *_unread(page)),
+        (*page.missing, *unread_lines(page)),
         tuple(notes),
         (page.backend, *insets),
         page.size,
+        seen=tuple(seen_fields(page, number)),
     )
-
-
-def _unread(page: Page) -> Iterator[str]:
-    if page.unread:
-        yield (
-            f"Warning: {len(page.unread)} line(s) could not be read, the first at "
-            f"{page.unread[0].as_region()}, and are missing or wrong below. They may be in a "
-            f"script that this backend lacks (such as Cyrillic, Korean or Arabic). {_OTHERS}"
-        )
-
-
-def _doubts(page: Page) -> Iterator[str]:
-    words = [word for block in page.blocks for word in _words(block)]
-    if mixed := next((word.text for word in words if _is_half_greek(word.text)), None):
-        yield f"Warning: Greek is misread, as in {mixed[:30]!r}. {_OTHERS}"
-    weak = [
-        word.text
-        for word in words
-        if word.confidence is not None
-        and word.confidence < DOUBTFUL
-        and any(map(str.isalnum, word.text))
-    ]
-    if len(weak) > DOUBTFUL_SHARE * len(words):
-        shown = ", ".join(repr(text[:30]) for text in weak[:5])
-        yield f"Warning: {len(weak)} doubtful word(s), such as {shown}. Try a region, or llama."
-
-
-def _is_half_greek(text: str) -> bool:
-    """The recogniser has Greek's letters for formulas, and fills a word's others in with Latin."""
-    if text.isascii():
-        return False
-    greek = sum("\u0370" <= char <= "\u03ff" for char in text)
-    return greek >= 3 and any(char.isalpha() and char < "\u0250" for char in text)
-
-
-def _words(block: Block) -> tuple[Word, ...]:
-    return block.words or ((Word(block.text, block.box, block.confidence),) if block.box else ())
 
 
 def _lines(blocks: list[Block]) -> Iterator[Block]:

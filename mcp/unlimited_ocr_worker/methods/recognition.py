@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from .images import picture_of
 
@@ -27,4 +27,8 @@ def recognize(
 ) -> Recognized:
     reader = _reader(**settings)
     picture = picture_of(content, view)
-    return cast("Recognized", reader.read(picture.pixels) | {"whole": picture.size})
+    folder = None
+    if debug:  # the pages of a file, and the pictures on a page, share the folder that was named
+        parts = [f"page-{view['page'] + 1}"] * (view["pdf"] or view["page"] > 0)
+        folder = Path(debug, "-".join(map(str, [*parts, *(view["region"] or ())])))
+    return {**reader.read(picture.pixels, folder), "whole": picture.size}

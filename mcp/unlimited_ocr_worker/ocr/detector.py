@@ -1,4 +1,4 @@
-"""Find lines with the neural detector, for photos, scans and text over pictures."""
+"""PP-OCR's detector, which finds lines at any angle, in photos and rough scans."""
 
 from __future__ import annotations
 
@@ -78,10 +78,3 @@ def _quads(chances: Array) -> Iterator[Array]:
         left, right = np.split(corners[np.argsort(corners[:, 0])], 2)
         left, right = left[np.argsort(left[:, 1])], right[np.argsort(right[:, 1])]
         yield np.array([left[0], right[0], right[1], left[1]])
-
-
-def slant(quads: list[Array]) -> float:
-    """Return the angle that the longer lines run at, in radians."""
-    tops = np.array([quad[1] - quad[0] for quad in quads]).reshape(-1, 2)
-    total = (tops * np.linalg.norm(tops, axis=1, keepdims=True)).sum(axis=0)
-    return float(np.arctan2(total[1], total[0]))

@@ -23,12 +23,15 @@ class Paddle:
         self._characters = ["", *listed.splitlines(), " "]
 
     def read(self, image: Array, place: Baseline) -> tuple[Word, ...]:
-        crop = crops.cut(image, place, HEIGHT_PX)
+        return self.read_crop(crops.cut(image, place, HEIGHT_PX), place)
+
+    def read_crop(self, crop: Array, place: Baseline) -> tuple[Word, ...]:
+        per_px = (place.x1 - place.x0) / crop.shape[1]
         crop = cv2.copyMakeBorder(crop, 0, 0, 0, -crop.shape[1] % 16, cv2.BORDER_REPLICATE)
         blob = cv2.dnn.blobFromImage(crop, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
         chances = self._session.run(None, {self._session.get_inputs()[0].name: blob})[0][0]
         path = chances.argmax(axis=1)
-        step = crop.shape[1] / len(path) * place.size / crops.EM_PX * crops.HEIGHT_PX / HEIGHT_PX
+        step = crop.shape[1] / len(path) * per_px
         words: list[Word] = []
         spaced = True
         for frame in np.flatnonzero(np.diff(path, prepend=0) * path).tolist():

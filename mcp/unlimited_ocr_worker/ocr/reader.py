@@ -2,33 +2,90 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import cv2
+import numpy as np
 
 from ..arrays import Array
+from ..sight.marks import find_marks
+from ..sight.stress import find_stress
+from .detector import Detector
 from .grid import on_grids
+from .lines import Line
 from .paddle import Paddle
+from .photo import read_photo, sureness
 from .report import report
-from .screen import ScreenReader
-from .spelling import spell
+from .screen import Screen, ScreenReader
 from .symbols import with_states
 
 if TYPE_CHECKING:
     from unlimited_ocr.worker.messages.pages import WirePage
 
+#: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
+#: better reader of paper, so a scan must be very clean to do without it.
+SURE_ON_SCREEN, SURE_ON_PAPER = 0.55, 0.93
+#: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
+FLAT_SHARE = 0.45
+
 
 class Reader:
-    def __init__(self, size: str, cache_folder: Path, threads: int, max_side_px: int) -> None:
+    def __init__(self, size: str, folder: Path, threads: int, max_side_px: int) -> None:
         cv2.setNumThreads(1)
         self._pool = ThreadPoolExecutor(threads)
-        self._paddle = cache(partial(Paddle, size, cache_folder))
+        self._paddle = cache(partial(Paddle, size, folder))
+        self._detector = cache(partial(Detector, size, folder, max_side_px))
         self._screens = ScreenReader(self._pool, threads, self._paddle)
 
     def read(self, image: Array, debug: Path | None = None) -> WirePage:
-        screen = self._screens.read(image)
-        lines = with_states(spell(on_grids(screen.lines)), screen.symbols)
-        return report(lines, screen.maps.rules, image.shape[1::-1])
+        grainy = _is_grainy(image)
+        screen, turns, regions = self._screens.read(image), 0, None
+        photo_lines = None
+        if not _is_good(screen, grainy):
+            photo = read_photo(image, self._detector(), self._paddle(), self._pool)
+            regions = photo.regions
+            if photo.turns or sureness(photo.lines) > (0.9 if grainy else 1.3) * sureness(screen.lines):
+                turns, photo_lines = photo.turns, photo.lines
+            if turns:
+                screen = self._screens.read(np.ascontiguousarray(np.rot90(image, turns)))
+                photo_lines = None if _is_good(screen, grainy) else photo_lines
+        lines = photo_lines or with_states(on_grids(self._screens.settle(screen)), () if grainy else screen.symbols)
+        facts = find_marks(screen.image, screen.maps, lines)
+        if not photo_lines and not grainy:
+            facts += find_stress(screen.image, screen.maps, lines)
+        if debug:
+            from .debug import write_stages
+
+            verdict = f"Read by {'PP-OCR' if photo_lines else 'our models'} after {turns} quarter turns."
+            write_stages(debug, screen, lines, verdict)
+        page = report(lines, screen.maps.rules, facts, screen.image.shape[1::-1])
+        page["turns"], page["regions"] = turns, len(lines) if regions is None else regions
+        return page
+
+
+def _is_grainy(image: Array) -> bool:
+    rows = image[:: len(image) // 64 + 1, :, 1]
+    return rows.shape[1] > 32 and bool((rows[:, 1:] == rows[:, :-1]).mean() < FLAT_SHARE)
+
+
+def _is_good(screen: Screen, grainy: bool) -> bool:
+    lines = screen.lines
+    if sum(bool(line.script) for line in lines) > len(lines) / 2:
+        return True  # PP-OCR lacks that script too, and would be sure of nonsense
+    found = sum((place.x1 - place.x0) / place.size for place in screen.maps.baselines)
+    read = sum(len(word.text) for line in lines for word in line.words)
+    needed = SURE_ON_PAPER if grainy else SURE_ON_SCREEN
+    return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)
+
+
+def _is_vertical(lines: Sequence[Line]) -> bool:
+    """Columns of ideographs are found as rows that touch each other."""
+    rows = [line.place for line in lines if any(ord(c) >= 0x2E80 for c in line.text)]
+    levels = sorted({round(place.y / place.size, 1) for place in rows})
+    steps = [b - a for a, b in pairwise(levels) if b - a > 0.5]
+    return len(rows) > len(lines) / 2 and len(steps) >= 3 and float(np.median(steps)) < 1.15

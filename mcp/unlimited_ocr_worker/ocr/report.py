@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from ..sight.facts import Fact
 from .lines import ASCENT_EMS, DESCENT_EMS, Line, joined
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ def rounded(box: Iterable[float]) -> list[int]:
     return [max(round(value), 0) for value in box]
 
 
-def report(lines: Sequence[Line], rules: Sequence[Sequence[int]], size: Sequence[int]) -> WirePage:
+def report(lines: Sequence[Line], rules: Sequence[Sequence[int]], facts: Sequence[Fact], size: Sequence[int]) -> WirePage:
     lengths = [line.place.x1 - line.place.x0 for line in lines]
     slope = sum(line.place.slope * length for line, length in zip(lines, lengths)) / (sum(lengths) or 1)
     skew = math.atan(slope) if abs(slope) * size[0] > 4 else 0
@@ -26,6 +27,8 @@ def report(lines: Sequence[Line], rules: Sequence[Sequence[int]], size: Sequence
         "blocks": [_block(line, skew) for line in lines if line.words],
         "rules": rules,
         "unread": [rounded(line.box) for line in lines if line.script],
+        "scripts": sorted({line.script for line in lines} - {""}),
+        "seen": [(f.kind, rounded(f.box), f.text, f.colour, f.origin, f.near) for f in facts],
     }
 
 
@@ -35,7 +38,7 @@ def _block(line: Line, skew: float) -> WireBlock:
         "text": _text(line),
         "box": rounded(line.box),
         "confidence": round(chances / sum(len(word.text) for word in line.words), 3),
-        "words": [(w.text, rounded(line.box_of(w)), round(w.chance, 3)) for w in line.words],
+        "words": [(w.text, rounded(line.box_of(w)), round(w.chance, 3), w.other) for w in line.words],
         "pitch": line.pitch,
     }
     if skew:

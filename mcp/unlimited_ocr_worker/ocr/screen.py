@@ -15,6 +15,7 @@ from .finder import Finder, Maps
 from .lines import Line, Word, rows_of, to_read
 from .paddle import Paddle
 from .recogniser import Frames, Recogniser
+from .spelling import spell
 from .symbols import Classifier, Symbol
 
 #: A narrower gap between two of the finder's pieces is a space, not the end of a line.
@@ -58,6 +59,9 @@ class ScreenReader:
                 if kept.words or kept.script:
                     lines.append(replace(kept, colours=colours(one, line.place.x0, line.place.x1)))
         return Screen(image, maps, symbols, frames, lines, dropped)
+
+    def settle(self, screen: Screen) -> list[Line]:
+        return spell(screen.lines)
 
 
 def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypedDict
 
-from ...page import Block, Box, Page, Word, around
+from ...page import Block, Box, Page, Seen, Word, around
 
 #: x0, y0, x1, y1
 Edges = Sequence[float]
@@ -19,7 +19,7 @@ class WireBlock(TypedDict, total=False):
     polygon: Sequence[Sequence[float]]
     kind: str
     confidence: float | None
-    words: Sequence[tuple[str, Edges, float | None]]
+    words: Sequence[tuple[str, Edges, float | None, str | None]]
     pitch: float | None
     level: Edges
     heading: int
@@ -33,6 +33,9 @@ class WirePage(TypedDict, total=False):
     size: Sequence[int]
     rules: Sequence[Edges]
     unread: Sequence[Edges]
+    scripts: Sequence[str]
+    seen: Sequence[tuple[str, Edges, str, str, str, str]]
+    regions: int
     turns: int
 
 
@@ -46,6 +49,9 @@ def page_from_wire(result: WirePage) -> Page:
         (size[0], size[1]) if size else None,
         tuple(Box(*box) for box in result.get("rules", ())),
         tuple(Box(*box) for box in result.get("unread", ())),
+        tuple(result.get("scripts", ())),
+        tuple(Seen(kind, Box(*box), *rest) for kind, box, *rest in result.get("seen", ())),
+        result.get("regions"),
         turns=result.get("turns", 0),
     )
 
@@ -54,7 +60,7 @@ def _block_from_wire(block: WireBlock) -> Block:
     box = Box(*block["box"]) if "box" in block else None
     if polygon := block.get("polygon"):
         box = around(Box(float(x), float(y), float(x), float(y)) for x, y in polygon)
-    words = tuple(Word(text, Box(*edges), score) for text, edges, score in block.get("words", ()))
+    words = tuple(Word(text, Box(*edges), *rest) for text, edges, *rest in block.get("words", ()))
     confidence = block.get("confidence")
     return Block(
         str(block["text"]),

@@ -21,8 +21,6 @@ class Recognized(WirePage):
 
     #: The size of the whole image, of which the view may be a part.
     whole: Sequence[int]
-    #: How many places may hold writing, read or not.
-    regions: int
 
 
 class Recognition(Protocol):
