@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from random import Random
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -18,7 +19,7 @@ from .task import Sample, Task
 from .wear import pick_scale, worn
 
 #: How often each symbol is cut from a page, since decoding the page costs more than learning does.
-COPIES = 3
+COPIES = 6
 
 
 class Network(nn.Module):
@@ -38,20 +39,30 @@ class Network(nn.Module):
         x = patches.permute(0, 3, 1, 2).float() / 128 - 1
         shape = x - x.mean(dim=(2, 3), keepdim=True)
         shape = shape / (shape.abs().mean(dim=(1, 2, 3), keepdim=True) * 2 + 0.02)
-        both = functional.pad(x, (0, 0, 0, 0, 0, 3)) + functional.pad(shape, (0, 0, 0, 0, 3, 0))
+        both = torch.cat([x, shape], dim=1)
         states: Tensor = self.states_out(self.body(both))
         return states.flatten(1)
 
 
 def samples(page: Page, rng: Random) -> Iterator[Sample]:
     scale = pick_scale(page, rng, 0.6)
-    found = [(state, box) for state, box in page.symbols for _ in range(COPIES if state else 1)]
+    found = [(state, box) for state, box in page.symbols for _ in range(COPIES if state else 2)]
     for row in rng.sample(page.rows, min(len(found) // 8, len(page.rows))):
         index = rng.randrange(len(row.text))
         x = float(row.edges[index].mean())
         if row.text[index].isalnum():
-            found.append(("text", (x - row.size / 2, row.y - row.size * 0.8, x + row.size / 2, row.y + row.size * 0.1)))
-    if len(found) < 20:
+            found.append(
+                (
+                    "text",
+                    (
+                        x - row.size / 2,
+                        row.y - row.size * 0.8,
+                        x + row.size / 2,
+                        row.y + row.size * 0.1,
+                    ),
+                )
+            )
+    if len(found) < 40:
         return
     image = worn(page.pixels(), scale, rng)
     for state, (x0, y0, x1, y1) in found:
@@ -62,7 +73,18 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
 
 def loss(output: Tensor, states: Tensor) -> tuple[Tensor, dict[str, float]]:
     wrong = float((output.argmax(1) != states).float().mean())
-    return functional.cross_entropy(output, states, reduction="none", label_smoothing=0.01), {"wrong": wrong}
+    return functional.cross_entropy(output, states, reduction="none", label_smoothing=0.01), {
+        "wrong": wrong
+    }
 
 
-TASK = Task(Network, samples, loss, lambda network: nn.Sequential(network, nn.Softmax(1)), steps=3000, batch=128, pool=20_000, again=0.4)
+TASK = Task(
+    Network,
+    samples,
+    loss,
+    lambda network: nn.Sequential(network, nn.Softmax(1)),
+    steps=3000,
+    batch=128,
+    pool=20_000,
+    again=0.3,
+)

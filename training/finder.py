@@ -28,7 +28,15 @@ CROPS = 9
 BAND_EMS = 0.19
 #: A gap wider than this ends a line.
 GAP_EMS = 0.9
-WEIGHTS = {"symbol": 4, "outline": 2, "arrow": 2, "tip": 3, "underline": 2, "selected": 0.5, "drawing": 0.15}
+WEIGHTS = {
+    "symbol": 4,
+    "outline": 2,
+    "arrow": 2,
+    "tip": 3,
+    "underline": 2,
+    "selected": 0.5,
+    "drawing": 0.15,
+}
 
 
 class Network(nn.Module):
@@ -38,7 +46,9 @@ class Network(nn.Module):
         self.down8 = nn.Sequential(conv(32, 48, stride=2), Residual(48))
         self.down16 = nn.Sequential(conv(48, 64, stride=2), Residual(64), Residual(64, (1, 5)))
         self.down32 = nn.Sequential(conv(64, 80, stride=2), Residual(80), Residual(80, (1, 5)))
-        self.from32, self.from16, self.from8 = (nn.Conv2d(a, b, 1) for a, b in [(80, 64), (64, 48), (48, 32)])
+        self.from32, self.from16, self.from8 = (
+            nn.Conv2d(a, b, 1) for a, b in [(80, 64), (64, 48), (48, 32)]
+        )
         self.up16, self.up8 = conv(64, 64), conv(48, 48)
         self.up4 = nn.Sequential(conv(32, 32), conv(32, 48, (1, 1)))
         self.maps_out = nn.Conv2d(48, 6 + len(AREAS) + 4, 1)
@@ -76,16 +86,26 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
     height, width = HEIGHT_PX // CELL_PX, WIDTH_PX // CELL_PX
     for _ in range(CROPS if shape[0] >= height and shape[1] >= width else 0):
         # Of two places, mostly the fuller one: blank paper teaches little.
-        places = [(rng.randint(0, shape[0] - height), rng.randint(0, shape[1] - width)) for _ in range(2)]
-        y, x = max(places, key=lambda at: lines[0, 2 * at[0] : 2 * (at[0] + height), at[1] : at[1] + width].any())
+        places = [
+            (rng.randint(0, shape[0] - height), rng.randint(0, shape[1] - width)) for _ in range(2)
+        ]
+        y, x = max(
+            places,
+            key=lambda at: lines[0, 2 * at[0] : 2 * (at[0] + height), at[1] : at[1] + width].any(),
+        )
         cells = np.s_[..., y : y + height, x : x + width]
         halves = np.s_[..., 2 * y : 2 * (y + height), x : x + width]
         pixels = image[y * CELL_PX : (y + height) * CELL_PX, x * CELL_PX : (x + width) * CELL_PX]
-        yield tuple(part.copy() for part in (pixels, lines[halves], known[halves], areas[cells], symbols[cells]))
+        yield tuple(
+            part.copy()
+            for part in (pixels, lines[halves], known[halves], areas[cells], symbols[cells])
+        )
 
 
 def _cells(box: Box, across: float, down: float) -> tuple[slice, slice]:
-    x0, y0, x1, y1 = (max(round(value * factor), 0) for value, factor in zip(box, (across, down) * 2))
+    x0, y0, x1, y1 = (
+        max(round(value * factor), 0) for value, factor in zip(box, (across, down) * 2)
+    )
     return slice(y0, max(y1, y0 + 1)), slice(x0, max(x1, x0 + 1))
 
 
@@ -109,12 +129,19 @@ def _line_maps(page: Page, scale: float, shape: tuple[int, int]) -> tuple[Array,
     return maps, known
 
 
-def _area_maps(page: Page, strokes: list[Stroke], scale: float, shape: tuple[int, int]) -> tuple[Array, Array]:
+def _area_maps(
+    page: Page, strokes: list[Stroke], scale: float, shape: tuple[int, int]
+) -> tuple[Array, Array]:
     areas = np.zeros((len(AREAS), *shape), np.uint8)
     symbols = np.zeros((4, *shape), np.float32)
     per_px = scale / CELL_PX
     for name, points, width in strokes:
-        paint(areas[AREAS.index(name)], (name, points, width and width + 1 / per_px), (255, 255, 255), per_px)
+        paint(
+            areas[AREAS.index(name)],
+            (name, points, width and width + 1 / per_px),
+            (255, 255, 255),
+            per_px,
+        )
     for name, box in page.areas:
         areas[AREAS.index(name)][_cells(box, per_px, per_px)] = 255
     for x0, y0, x1, y1 in page.rules:
@@ -133,7 +160,11 @@ def _area_maps(page: Page, strokes: list[Stroke], scale: float, shape: tuple[int
 
 
 def loss(
-    outputs: tuple[Tensor, Tensor, Tensor], lines: Tensor, known: Tensor, areas: Tensor, symbols: Tensor
+    outputs: tuple[Tensor, Tensor, Tensor],
+    lines: Tensor,
+    known: Tensor,
+    areas: Tensor,
+    symbols: Tensor,
 ) -> tuple[Tensor, dict[str, float]]:
     entropy = functional.binary_cross_entropy_with_logits
     band, core = lines[:, 0] * known, areas[:, 0] / 255
@@ -142,7 +173,8 @@ def loss(
     errors = (outputs[0][:, 1:] - lines[:, 1:]).abs() * band[:, None]
     shifts = (outputs[2] - symbols).abs() * torch.tensor([0.4, 0.4, 1, 1])[:, None, None]
     parts = {
-        "band": 2 * (entropy(outputs[0][:, 0], lines[:, 0], reduction="none") * known).mean(dim=(1, 2)),
+        "band": 2
+        * (entropy(outputs[0][:, 0], lines[:, 0], reduction="none") * known).mean(dim=(1, 2)),
         "baseline": 4 * errors[:, 0].mean(dim=(1, 2)),
         "size": 3 * errors[:, 1].mean(dim=(1, 2)),
         "place": 2 * (shifts.sum(1) * core).mean(dim=(1, 2)),

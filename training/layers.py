@@ -18,7 +18,9 @@ def conv(
     """Return a convolution, normalised and rectified, that keeps the size but for its stride."""
     height, width = ((dilation * (side - 1) + 2 - stride) // 2 for side in kernel)
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, padding or (height, width), dilation, bias=False),
+        nn.Conv2d(
+            inputs, outputs, kernel, stride, padding or (height, width), dilation, bias=False
+        ),
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )

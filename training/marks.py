@@ -27,9 +27,13 @@ def draw_marks(image: Array, page: Page, rng: Random, count: int) -> list[Stroke
             start = rng.uniform(box[0], box[2] - 6 * row.size)
             box = start, box[1], min(start + rng.uniform(3, 14) * row.size, box[2]), box[3]
         hue = rng.choice([rng.gauss(0, 0.012)] * 5 + [0.08, 0.15, 0.35, 0.6, 0.85, rng.random()])
-        colour = hsv(hue, rng.choice([1, rng.uniform(0.65, 1)]), rng.choice([1, rng.uniform(0.6, 1)]))
+        colour = hsv(
+            hue, rng.choice([1, rng.uniform(0.65, 1)]), rng.choice([1, rng.uniform(0.6, 1)])
+        )
         width = rng.choice([2, 2, 3, 3, 3, 4, 5, 7]) * max(row.size / 15, 1) ** 0.7
-        shape = rng.choices([_box, _circle, _arrow, _underline, _highlight], [32, 18, 22, 10, 18])[0]
+        shape = rng.choices([_box, _circle, _arrow, _underline, _highlight], [32, 18, 22, 10, 18])[
+            0
+        ]
         for stroke in shape(box, width, rng):
             if stroke[0] == "highlight":
                 _wash(image, stroke[1], rng)
@@ -49,7 +53,9 @@ def paint(image: Array, stroke: Stroke, colour: Colour, scale: float = 1) -> Non
             corners = points[[0, 2]].astype(int) + [[inset], [-inset]]
             cv2.rectangle(image, corners[0].tolist(), corners[1].tolist(), colour)
     else:  # OpenCV's smooth lines come out about a pixel wider than asked
-        cv2.polylines(image, fixed, False, colour, max(round(width * scale - 1), 1), cv2.LINE_AA, SHIFT)
+        cv2.polylines(
+            image, fixed, False, colour, max(round(width * scale - 1), 1), cv2.LINE_AA, SHIFT
+        )
 
 
 def _wobble(points: Array, reach: float, rng: Random) -> Array:
@@ -76,7 +82,9 @@ def _box(box: Box, width: float, rng: Random) -> list[Stroke]:
     radius = rng.uniform(3, min(14, (y1 - y0) / 2, (x1 - x0) / 2) + 0.1)
     centres = corners[:4] + radius * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
     angles = math.pi / 2 * (np.arange(4)[:, None] + np.linspace(2, 3, 6))
-    points = (centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], -1)).reshape(-1, 2)
+    points = (centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], -1)).reshape(
+        -1, 2
+    )
     points = _wobble(np.vstack([points, points[:1]]), rng.choice([0, 0, 0, 2]), rng)
     return [("outline", points, width)]
 
@@ -84,7 +92,9 @@ def _box(box: Box, width: float, rng: Random) -> list[Stroke]:
 def _circle(box: Box, width: float, rng: Random) -> list[Stroke]:
     x0, y0, x1, y1 = _around(box, rng)
     freehand = rng.random() < 0.6
-    angles = rng.uniform(0, 7) + np.linspace(0, 2 * math.pi * (rng.uniform(0.95, 1.15) if freehand else 1), 70)
+    angles = rng.uniform(0, 7) + np.linspace(
+        0, 2 * math.pi * (rng.uniform(0.95, 1.15) if freehand else 1), 70
+    )
     radii = np.array([x1 - x0, y1 - y0]) * [rng.uniform(0.52, 0.65), rng.uniform(0.55, 0.8)]
     points = np.stack([np.cos(angles), np.sin(angles)], -1) * radii + [(x0 + x1) / 2, (y0 + y1) / 2]
     return [("outline", _wobble(points, freehand * rng.uniform(1, 4), rng), width)]
@@ -100,14 +110,24 @@ def _arrow(box: Box, width: float, rng: Random) -> list[Stroke]:
     bend = rng.choice([0, 0, rng.uniform(-0.4, 0.4)])
     head, spread = min(width * rng.uniform(3, 6) + 4, length / 2), rng.uniform(0.35, 0.7)
     shaft = tip + back * head * 0.3 + length * (along * back + along**2 * bend * side)
-    barbs = np.array([tip + head * (back + spread * side), tip, tip + head * (back - spread * side)])
+    barbs = np.array(
+        [tip + head * (back + spread * side), tip, tip + head * (back - spread * side)]
+    )
     neck = tip + back * head * rng.uniform(0.7, 1)
     parts: list[Stroke] = rng.choice(
         [
             [("arrow", shaft, width), ("arrow", np.vstack([barbs, neck]), 0)],
             [("arrow", shaft, width), ("arrow", np.vstack([barbs, neck]), 0)],
             [("arrow", _wobble(shaft, 1.2, rng), width), ("arrow", barbs, width)],
-            [("arrow", np.vstack([barbs, neck - side * width, tip + back * length, neck + side * width]), 0)],
+            [
+                (
+                    "arrow",
+                    np.vstack(
+                        [barbs, neck - side * width, tip + back * length, neck + side * width]
+                    ),
+                    0,
+                )
+            ],
         ]
     )
     return [*parts, ("tip", np.array([tip, neck]), head * 0.7)]
@@ -115,13 +135,18 @@ def _arrow(box: Box, width: float, rng: Random) -> list[Stroke]:
 
 def _underline(box: Box, width: float, rng: Random) -> list[Stroke]:
     y = box[3] + width / 2 + rng.uniform(0, 4)
-    ends = [(box[0] - rng.uniform(0, 10), y), (box[2] + rng.uniform(0, 10), y + rng.choice([0, rng.gauss(0, 2)]))]
+    ends = [
+        (box[0] - rng.uniform(0, 10), y),
+        (box[2] + rng.uniform(0, 10), y + rng.choice([0, rng.gauss(0, 2)])),
+    ]
     return [("underline", _wobble(np.linspace(*ends, 20), rng.choice([0, 1, 1.5]), rng), width)]
 
 
 def _highlight(box: Box, width: float, rng: Random) -> list[Stroke]:
     line = box[3] - box[1]
-    x0, y0, x1, y1 = np.array(box) + [rng.uniform(-0.05, 0.45) * line * sign for sign in (-1, -1, 1, 1)]
+    x0, y0, x1, y1 = np.array(box) + [
+        rng.uniform(-0.05, 0.45) * line * sign for sign in (-1, -1, 1, 1)
+    ]
     middle = _wobble(np.linspace((x0, 0), (x1, 0), 16), rng.choice([0, 0.08 * line]), rng)
     return [("highlight", np.vstack([middle + [0, y0], middle[::-1] + [0, y1]]), 0)]
 

@@ -57,7 +57,9 @@ class Network(nn.Module):
         features = self.body((x / peaks).clamp(max=2))
         frames = self.frames(features).permute(0, 2, 3, 1).reshape(ink.shape[0], 1, -1, 80)
         characters = self.characters_out(frames.permute(0, 3, 1, 2))
-        return characters[:, :, 0].transpose(1, 2), self.traits_out(features)[:, :, 0].transpose(1, 2)
+        return characters[:, :, 0].transpose(1, 2), self.traits_out(features)[:, :, 0].transpose(
+            1, 2
+        )
 
 
 class Exported(nn.Module):
@@ -121,7 +123,12 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
     scale = pick_scale(page, rng, 0.55)
     image = worn(image, scale, rng)
     gap_ems = rng.uniform(1, 2.2)
-    pieces = [(row, piece) for row in page.rows if row.size * scale >= SMALLEST_PX for piece in row.pieces(gap_ems)]
+    pieces = [
+        (row, piece)
+        for row in page.rows
+        if row.size * scale >= SMALLEST_PX
+        for piece in row.pieces(gap_ems)
+    ]
     rng.shuffle(pieces)
     strip = _Strip()
     for row, piece in pieces:
@@ -132,12 +139,20 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
         while index < len(edges):
             room = WIDTH_PX - strip.used
             whole = ink.shape[1] - start <= room
-            stop = len(edges) if whole else min(int(np.searchsorted(edges[:, 1], start + room - 1)), len(edges) - 1)
+            stop = (
+                len(edges)
+                if whole
+                else min(int(np.searchsorted(edges[:, 1], start + room - 1)), len(edges) - 1)
+            )
             if whole or stop > index + 1:
                 end = ink.shape[1] if whole else min(round(edges[stop - 1, 1]), start + room)
                 strip.ink[:, strip.used : strip.used + max(end - start, 0)] = ink[:, start:end]
-                for i, (x0, x1) in enumerate((edges[index:stop] - start + strip.used).tolist(), index):
-                    strip.add_glyph(row, piece.start + i, x0, x1, i > index and row.spaced[piece.start + i])
+                for i, (x0, x1) in enumerate(
+                    (edges[index:stop] - start + strip.used).tolist(), index
+                ):
+                    strip.add_glyph(
+                        row, piece.start + i, x0, x1, i > index and row.spaced[piece.start + i]
+                    )
                 strip.used += end - start + rng.randint(8, 20)
                 start, index = max(end, round(edges[min(stop, len(edges) - 1), 0]) - 4), stop
             elif not strip.used:
@@ -182,9 +197,13 @@ def loss(
     reading = functional.ctc_loss((own - mass).transpose(0, 1), targets, frames, counts, 0, "none")
     reading = reading - mass.sum(dim=(1, 2))
     bits = (styles[..., None] >> torch.arange(len(STYLES)) & 1).float()
-    style = functional.binary_cross_entropy_with_logits(traits[..., : len(STYLES)], bits, reduction="none")
+    style = functional.binary_cross_entropy_with_logits(
+        traits[..., : len(STYLES)], bits, reduction="none"
+    )
     style = (style.sum(2) * (styles >= 0)).sum(1)
-    script = functional.cross_entropy(traits[..., len(STYLES) :].transpose(1, 2), scripts, reduction="none").sum(1)
+    script = functional.cross_entropy(
+        traits[..., len(STYLES) :].transpose(1, 2), scripts, reduction="none"
+    ).sum(1)
     parts = {"reading": reading, "style": style, "script": script}
     figures = {name: float(part.detach().sum() / counts.sum()) for name, part in parts.items()}
     figures["median"] = float((reading.detach() / (counts + 1)).median())

@@ -53,7 +53,10 @@ def train(task: Task, network: nn.Module, pages: Path, checkpoint: Path, steps: 
         totals.update(figures | {"steps": 1})
         if step % CHECKPOINT_STEPS == 0 or step == steps:
             state = {"network": network.state_dict(), "adam": optimiser.adam.state_dict()}
-            torch.save(state | {"momenta": optimiser.momenta, "step": step}, checkpoint.with_suffix(".part"))
+            torch.save(
+                state | {"momenta": optimiser.momenta, "step": step},
+                checkpoint.with_suffix(".part"),
+            )
             checkpoint.with_suffix(".part").replace(checkpoint)
             means = " ".join(f"{name} {totals[name] / totals['steps']:.4f}" for name in figures)
             print(f"{checkpoint.stem} {step} ({time.time() - started:.0f} s): {means}", flush=True)

@@ -50,7 +50,9 @@ def render(work: Path, count: int, held_out: bool = False) -> None:
             tab = browser.new_page(no_viewport=True)
             config.with_suffix(".html").write_text(_shell(modules, sheet, program))
             tab.goto(config.with_suffix(".html").as_uri())
-            tab.evaluate("Promise.all([...document.fonts].map((font) => font.load().catch(() => {})))")
+            tab.evaluate(
+                "Promise.all([...document.fonts].map((font) => font.load().catch(() => {})))"
+            )
             for path in paths:
                 rng = Random(f"{folder.name} {path.stem}")
                 symbols = Symbols(modules, libraries[sheet] if sheet else {}, rng)
@@ -69,7 +71,10 @@ def _shell(modules: Path, sheet: str | None, program: Program | None) -> str:
         + "".join(f'<link rel=stylesheet href="{root}/{path}">' for path in sheets)
         + f"<style>{font_faces(modules)}html{{overflow:hidden}}*{{transition:none!important;animation:none!important}}</style>"
         + f"<div id=screen></div><script>const modules = {json.dumps(root)}</script>"
-        + "".join(f'<script src="{root}/{path}"></script>' for path in (program.scripts if program else ()))
+        + "".join(
+            f'<script src="{root}/{path}"></script>'
+            for path in (program.scripts if program else ())
+        )
     )
 
 

@@ -15,15 +15,25 @@ def _colour(rng: Random) -> str:
 def chart(rng: Random, theme: Theme, width: int, height: int) -> str:
     shapes, kind = [], rng.choice(["line", "line", "bar", "scatter", "pie"])
     if kind != "pie" and rng.random() < 0.7:
-        shapes += [f'<path d="M0 {y}H{width}" stroke="{theme.shade(0.15)}"/>' for y in range(0, height, 37)]
+        shapes += [
+            f'<path d="M0 {y}H{width}" stroke="{theme.shade(0.15)}"/>' for y in range(0, height, 37)
+        ]
     for series in range(rng.randint(1, 3)):
         colour, count, y = _colour(rng), rng.randint(5, 40), rng.uniform(0, height)
-        points = [(width * (i + 0.5) / count, y := min(max(y + rng.gauss(0, height / 6), 4), height - 4)) for i in range(count)]
+        points = [
+            (width * (i + 0.5) / count, y := min(max(y + rng.gauss(0, height / 6), 4), height - 4))
+            for i in range(count)
+        ]
         if kind == "line":
             path = " ".join(f"{x:.0f},{y:.0f}" for x, y in points)
-            shapes.append(f'<polyline points="{path}" fill=none stroke="{colour}" stroke-width={rng.uniform(1, 3)} />')
+            shapes.append(
+                f'<polyline points="{path}" fill=none stroke="{colour}" stroke-width={rng.uniform(1, 3)} />'
+            )
         elif kind == "bar":
-            shapes += [f'<rect x={x} y={y} width={width / count * 0.4} height={height} fill="{colour}"/>' for x, y in points]
+            shapes += [
+                f'<rect x={x} y={y} width={width / count * 0.4} height={height} fill="{colour}"/>'
+                for x, y in points
+            ]
         elif kind == "scatter":
             size, fill = rng.uniform(1.5, 5), rng.choice([colour, "none"])
             shapes += [
@@ -33,7 +43,9 @@ def chart(rng: Random, theme: Theme, width: int, height: int) -> str:
         else:
             radius = min(width, height) * 0.36
             arc = f"{2 * math.pi * radius * (1 - series / 3.3)} 9999"
-            shapes.append(f'<circle cx=50% cy=50% r={radius} fill=none stroke="{colour}" stroke-width={radius * rng.uniform(0.1, 0.6)} stroke-dasharray="{arc}"/>')
+            shapes.append(
+                f'<circle cx=50% cy=50% r={radius} fill=none stroke="{colour}" stroke-width={radius * rng.uniform(0.1, 0.6)} stroke-dasharray="{arc}"/>'
+            )
     return _svg(width, height, "".join(shapes), "data-area=drawing")
 
 
@@ -44,7 +56,9 @@ def picture(rng: Random, width: int, height: int) -> str:
         x, y, reach = rng.uniform(0, width), rng.uniform(0, height), rng.uniform(2, 12) ** 2
         curve = " ".join(f"{rng.gauss(0, reach):.0f}" for _ in range(6))
         paint = f'fill="{rng.choice([_colour(rng), "none"])}" stroke="{_colour(rng)}" stroke-width={rng.uniform(0, 4):.1f}'
-        shapes.append(f'<path d="M{x:.0f} {y:.0f}c{curve}z" {paint} opacity={rng.uniform(0.3, 1):.1f} />')
+        shapes.append(
+            f'<path d="M{x:.0f} {y:.0f}c{curve}z" {paint} opacity={rng.uniform(0.3, 1):.1f} />'
+        )
     return _svg(width, height, "".join(shapes), "data-area=drawing")
 
 

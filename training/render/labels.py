@@ -40,7 +40,9 @@ def labelled(png: bytes, truth: dict[str, Any], scale: float) -> Page:
     pixels = page.pixels()
     settle_baselines(page.rows, pixels)
     page.rules = [rule for rule in page.rules if _shows(pixels, rule)]
-    page.symbols = [(s, ink) for s, box in truth["symbols"] if (ink := _ink_box(pixels, scaled(box)))]
+    page.symbols = [
+        (s, ink) for s, box in truth["symbols"] if (ink := _ink_box(pixels, scaled(box)))
+    ]
     return page
 
 
@@ -56,7 +58,10 @@ def _baselines(runs: list[dict[str, Any]]) -> list[_Open]:
             and -0.3 < (glyphs[0][0] - last.glyphs[-1][1]) / last.size < 4
             and (
                 "raised" in run["styles"]
-                or (abs(run["y"] - last.y) < 0.15 * last.size and 0.75 < run["size"] / last.size < 1.33)
+                or (
+                    abs(run["y"] - last.y) < 0.15 * last.size
+                    and 0.75 < run["size"] / last.size < 1.33
+                )
             )
         ):
             rows.append(_Open(run["y"], run["size"]))
@@ -99,9 +104,14 @@ def settle_baselines(rows: list[Row], pixels: Array) -> None:
 
 def _shift(row: Row, pixels: Array) -> int | None:
     y, reach = int(row.y), int(0.3 * row.size) + 1
-    if sum(c.isascii() and c.isalnum() for c in row.text) < 5 or not reach < y < len(pixels) - reach:
+    if (
+        sum(c.isascii() and c.isalnum() for c in row.text) < 5
+        or not reach < y < len(pixels) - reach
+    ):
         return None
-    part = pixels[y - reach - 1 : y + reach + 1, max(int(row.edges[0, 0]), 0) : int(row.edges[-1, 1])]
+    part = pixels[
+        y - reach - 1 : y + reach + 1, max(int(row.edges[0, 0]), 0) : int(row.edges[-1, 1])
+    ]
     strokes = abs(np.diff(part.astype(np.int16), axis=1)).sum(axis=(1, 2))
     return int((strokes[:-1] - strokes[1:]).argmax()) - reach
 
@@ -120,7 +130,11 @@ def _shows(pixels: Array, rule: Box) -> bool:
     """Say whether the colour changes across most of an edge: two panes may have the same one."""
     x0, y0, x1, y1 = map(round, rule)
     down = y1 - y0 > x1 - x0
-    strip = pixels[y0:y1:3, max(x0 - 2, 0) : x1 + 2] if down else pixels[max(y0 - 2, 0) : y1 + 2, x0:x1:3]
+    strip = (
+        pixels[y0:y1:3, max(x0 - 2, 0) : x1 + 2]
+        if down
+        else pixels[max(y0 - 2, 0) : y1 + 2, x0:x1:3]
+    )
     return bool(strip.size and np.median(np.ptp(strip, axis=int(down)).max(axis=1)) >= 5)
 
 
@@ -129,5 +143,7 @@ def _ink_box(pixels: Array, box: Box) -> Box | None:
     part = pixels[y0:y1, x0:x1].astype(np.int16)
     if not part.size:
         return None
-    x, y, width, height = cv2.boundingRect((abs(part - part[0, 0]).max(axis=2) > 12).astype(np.uint8))
+    x, y, width, height = cv2.boundingRect(
+        (abs(part - part[0, 0]).max(axis=2) > 12).astype(np.uint8)
+    )
     return (x0 + x, y0 + y, x0 + x + width, y0 + y + height) if max(width, height) >= 5 else None

@@ -33,18 +33,44 @@ def _source(screens: Screens) -> dict[str, Any]:
 
 def _session(screens: Screens) -> dict[str, Any]:
     rng = screens.rng
-    codes = [0] * 14 + [1, 2, 4, 7, 31, 32, 33, 34, 35, 36, 90, 91, 92, 94, "30;42", "97;41", "30;43"]
+    codes = [0] * 14 + [
+        1,
+        2,
+        4,
+        7,
+        31,
+        32,
+        33,
+        34,
+        35,
+        36,
+        90,
+        91,
+        92,
+        94,
+        "30;42",
+        "97;41",
+        "30;43",
+    ]
     lines = [
-        " ".join(f"\x1b[{rng.choice(codes)}m{word}\x1b[0m" for word in screens.texts.output(rng).split(" "))
+        " ".join(
+            f"\x1b[{rng.choice(codes)}m{word}\x1b[0m"
+            for word in screens.texts.output(rng).split(" ")
+        )
         for _ in range(70)
     ]
-    return {"text": "\r\n".join(lines), "paper": rng.choice(["#000", "#1e1e1e", "#012456", "#300a24"])}
+    return {
+        "text": "\r\n".join(lines),
+        "paper": rng.choice(["#000", "#1e1e1e", "#012456", "#300a24"]),
+    }
 
 
 def _change(screens: Screens) -> dict[str, Any]:
     rng, old = screens.rng, screens.texts.code(screens.rng, 50)
     new = [
-        line.replace(rng.choice(line.split()), screens.texts.name(rng)) if line and rng.random() < 0.3 else line
+        line.replace(rng.choice(line.split()), screens.texts.name(rng))
+        if line and rng.random() < 0.3
+        else line
         for line in old
         if rng.random() < 0.92
     ]
@@ -54,7 +80,10 @@ def _change(screens: Screens) -> dict[str, Any]:
         "colorScheme": rng.choice(["light", "dark"]),
         "drawFileList": False,
     }
-    return {"diff": "\n".join(difflib.unified_diff(old, new, name, name, lineterm="")), "options": options}
+    return {
+        "diff": "\n".join(difflib.unified_diff(old, new, name, name, lineterm="")),
+        "options": options,
+    }
 
 
 PROGRAMS = (

@@ -49,7 +49,9 @@ class Screens:
 
     def font(self, mono: bool, language: str = "en") -> str:
         rng, family = self.rng, self.fonts.pick(self.rng, mono, language)
-        last = rng.choice(["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Noto Serif CJK SC"])
+        last = rng.choice(
+            ["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei", "Noto Serif CJK SC"]
+        )
         features = rng.choice(["normal", "normal", "'calt' 0,'liga' 0", "'zero','tnum'"])
         spacing = 0 if rng.random() < 0.7 else rng.uniform(-0.025, 0.05)
         return (
@@ -62,10 +64,14 @@ class Screens:
         language = rng.choices(list(LANGUAGES), list(LANGUAGES.values()))[0]
         if rng.random() < 0.035:
             language = rng.choice(UNREAD)
-        size = rng.choices([10, 11, 12, 13, 14, 15, 16, 18, 21], [4, 13, 23, 20, 17, 8, 10, 3, 2])[0]
+        size = rng.choices([10, 11, 12, 13, 14, 15, 16, 18, 21], [4, 13, 23, 20, 17, 8, 10, 3, 2])[
+            0
+        ]
         size += rng.choice([0, 0, rng.random()]) + (language == "ko")
         kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
-        pane = Pane(rng, self.texts, self.symbols, theme, language, self.font(True), width, height, size)
+        pane = Pane(
+            rng, self.texts, self.symbols, theme, language, self.font(True), width, height, size
+        )
         style = (
             f"position:absolute;box-sizing:border-box;overflow:hidden;left:{x}px;top:{y}px;"
             f"width:{width}px;height:{height}px;{edge};padding:{rng.choice([0, 2, 6, 12, 20])}px;"

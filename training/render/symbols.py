@@ -23,10 +23,14 @@ ICON_FONTS = (
 _CUT = r"(-(fill|filled|line|outline|bold|lg|big|thick))*$"
 #: Icons by their names in those fonts.
 MEANINGS = {
-    "✓": re.compile(rf"(check2?|check2?-circle|circle-check|checkbox-circle|pass|ok(-sign)?){_CUT}"),
+    "✓": re.compile(
+        rf"(check2?|check2?-circle|circle-check|checkbox-circle|pass|ok(-sign)?){_CUT}"
+    ),
     "✗": re.compile(rf"(error|(x|close)-(circle|octagon)|(circle|octagon)-x(mark)?){_CUT}"),
     "cross": re.compile(rf"(x|close|xmark|remove){_CUT}"),
-    "!": re.compile(rf"((alert|exclamation)-circle|circle-(alert|exclamation)|error-warning){_CUT}"),
+    "!": re.compile(
+        rf"((alert|exclamation)-circle|circle-(alert|exclamation)|error-warning){_CUT}"
+    ),
     "⚠": re.compile(rf"(warning|alert|exclamation-triangle|triangle-(alert|exclamation)){_CUT}"),
 }
 #: Icons that could be taken for a letter, a control or a status, and so can be given no label.
@@ -41,13 +45,26 @@ COMMON = re.compile(
 #: The small shapes that toolkits draw themselves, and that look most like characters.
 WIDGETS = {
     "open": ["M3.5 6l4.5 4.5l4.5-4.5", "M3 5l5 6l5-6", "M3 5h10l-5 7z", "M4 6h8l-4 4.5z"],
-    "closed": ["M6 3.5l4.5 4.5l-4.5 4.5", "M4 3v10l8-5z", "M6 4v8l5-4z", "M10 3.5l-4.5 4.5l4.5 4.5"],
-    "choose": ["M5 6l3-3l3 3M5 10l3 3l3-3", "M4.5 7h7l-3.5-4.5zM4.5 9h7l-3.5 4.5z", "M3.5 10l4.5-4.5l4.5 4.5"],
+    "closed": [
+        "M6 3.5l4.5 4.5l-4.5 4.5",
+        "M4 3v10l8-5z",
+        "M6 4v8l5-4z",
+        "M10 3.5l-4.5 4.5l4.5 4.5",
+    ],
+    "choose": [
+        "M5 6l3-3l3 3M5 10l3 3l3-3",
+        "M4.5 7h7l-3.5-4.5zM4.5 9h7l-3.5 4.5z",
+        "M3.5 10l4.5-4.5l4.5 4.5",
+    ],
     "expand": ["M3 3H13V13H3V3M5 8h6M8 5v6", "M3 3H13V13H3V3M5 8h6"],
     "more": ["M3 8h.1M8 8h.1M13 8h.1", "M8 3v.1M8 8v.1M8 13v.1", "M2 4h12M2 8h12M2 12h12"],
     "add": ["M2 8h12M8 2v12"],
     "close": ["M3 3l10 10M13 3l-10 10", "M4.5 4.5l7 7M11.5 4.5l-7 7"],
-    "go": ["M14 8H2M7 3L2 8l5 5", "M2 8h12M9 3l5 5l-5 5", "M13 5A5.5 5.5 0 1 0 13.4 9M13.5 2v3.5h-3.5"],
+    "go": [
+        "M14 8H2M7 3L2 8l5 5",
+        "M2 8h12M9 3l5 5l-5 5",
+        "M13 5A5.5 5.5 0 1 0 13.4 9M13.5 2v3.5h-3.5",
+    ],
     "find": ["M10 10A4.5 4.5 0 1 0 9.9 10.1L14 14"],
 }
 EMOJI = "📁📂📄🚀🎉🔥💡📦🔒🔍👍😀🐛✨🌐📝🔧⭐🐍🏠📊💻🕒🟢🔴🟡🖥🗑📌"
@@ -143,7 +160,11 @@ class Symbols:
     def widget(self, theme: Theme, name: str) -> str:
         rng, colour = self._rng, theme.shade(self._rng.uniform(0.45, 1))
         path = rng.choice(WIDGETS[name])
-        shape = f'<path d="{path}" fill="{colour}"/>' if "z" in path else _stroke(path, colour, rng.uniform(0.9, 2))
+        shape = (
+            f'<path d="{path}" fill="{colour}"/>'
+            if "z" in path
+            else _stroke(path, colour, rng.uniform(0.9, 2))
+        )
         return _wrapped("", _svg(16, 16, rng.uniform(0.8, 1.3), shape))
 
     def status(self) -> str:
@@ -154,9 +175,13 @@ class Symbols:
             + [("⚠", "⚠", 0.11)] * 2
         )
         if rng.random() < 0.07:
-            return _wrapped(state, {"✓": "✅", "✗": "❌", "⚠": "⚠️"}[state], "font-family:'Noto Color Emoji'")
+            return _wrapped(
+                state, {"✓": "✅", "✗": "❌", "⚠": "⚠️"}[state], "font-family:'Noto Color Emoji'"
+            )
         spread = 0.08 if state == "✓" else 0.03
-        colour = css(hsv(hue + rng.uniform(-spread, spread), rng.uniform(0.5, 1), rng.uniform(0.6, 1)))
+        colour = css(
+            hsv(hue + rng.uniform(-spread, spread), rng.uniform(0.5, 1), rng.uniform(0.6, 1))
+        )
         if rng.random() < 0.25 and meaning in ("cross", "✓"):
             path = "M4.5 8.3l2.4 2.4l4.6-5" if state == "✓" else "M5 5l6 6M11 5l-6 6"
             disc = f'<circle cx=8 cy=8 r=8 fill="{colour}"/>{_stroke(path, "#fff", rng.uniform(1.2, 2.4))}'
@@ -173,10 +198,23 @@ class Symbols:
         rng, colour = self._rng, theme.shade(self._rng.uniform(0.6, 1))
         if rng.random() < 0.5:
             lights = rng.choice([("#ff5f57", "#febc2e", "#28c840")] * 3 + [(theme.shade(0.2),) * 3])
-            return "".join(_wrapped("", _svg(16, 16, 0.95, f'<circle cx=8 cy=8 r=8 fill="{fill}"/>'), "margin:0 .25em") for fill in lights)
-        paths = "M2 8h12", rng.choice(["M2.5 2.5h11v11h-11v-11", "M2.5 5.5h8v8h-8v-8M5.5 5V2.5h8v8H11"]), WIDGETS["close"][0]
+            return "".join(
+                _wrapped(
+                    "",
+                    _svg(16, 16, 0.95, f'<circle cx=8 cy=8 r=8 fill="{fill}"/>'),
+                    "margin:0 .25em",
+                )
+                for fill in lights
+            )
+        paths = (
+            "M2 8h12",
+            rng.choice(["M2.5 2.5h11v11h-11v-11", "M2.5 5.5h8v8h-8v-8M5.5 5V2.5h8v8H11"]),
+            WIDGETS["close"][0],
+        )
         gap = f"margin:0 {rng.uniform(0.4, 1.4):.1f}em"
-        return "".join(_wrapped("", _svg(16, 16, 1, _stroke(path, colour, 1.2)), gap) for path in paths)
+        return "".join(
+            _wrapped("", _svg(16, 16, 1, _stroke(path, colour, 1.2)), gap) for path in paths
+        )
 
     def control(self, theme: Theme, kind: str, look: int) -> str:
         """Controls with the same `look` belong to one design."""
@@ -204,18 +242,39 @@ def _box(design: Random, theme: Theme, kind: str, on: bool) -> str:
     """Draw a checkbox or radio button, in the range of the native and the usual web designs."""
     radius = 8 if kind == "radio" else design.choice([0, 1, 2, 3, 4])
     edge = theme.shade(design.choice([0.15, 0.25, 0.4, 0.6, 0.9]))
-    fill = design.choice([theme.shade(0), theme.shade(0), theme.shade(0.08), theme.shade(0.22), "#fff"])
-    width, ems, weight = design.choice([1, 1, 1.3, 2]), design.uniform(0.9, 1.45), design.uniform(1.2, 2.6)
+    fill = design.choice(
+        [theme.shade(0), theme.shade(0), theme.shade(0.08), theme.shade(0.22), "#fff"]
+    )
+    width, ems, weight = (
+        design.choice([1, 1, 1.3, 2]),
+        design.uniform(0.9, 1.45),
+        design.uniform(1.2, 2.6),
+    )
     filled, dot = design.random() < 0.6, design.uniform(2.4, 4.6)
     accent = design.choice([css(theme.accent)] * 4 + [theme.shade(0.8)])
-    mark = design.choice(["#fff", "#fff", css(theme.paper)]) if filled else design.choice([accent, "#222" if fill == "#fff" else css(theme.ink)])
-    tick = design.choice(["M4 8.3l2.8 2.8l5.2-6", "M4.3 8.6l2.5 3l4.8-7.2", "M3.3 8l3.2 3.5l6.3-7", "M4 7l3.5 4l7-9.5"])
+    mark = (
+        design.choice(["#fff", "#fff", css(theme.paper)])
+        if filled
+        else design.choice([accent, "#222" if fill == "#fff" else css(theme.ink)])
+    )
+    tick = design.choice(
+        [
+            "M4 8.3l2.8 2.8l5.2-6",
+            "M4.3 8.6l2.5 3l4.8-7.2",
+            "M3.3 8l3.2 3.5l6.3-7",
+            "M4 7l3.5 4l7-9.5",
+        ]
+    )
     if on and (filled or mark == accent):
         edge, fill = accent, accent if filled else fill
     side = 16 - width
     shapes = f'<rect x={width / 2} y={width / 2} width={side} height={side} rx={radius} fill="{fill}" stroke="{edge}" stroke-width={width} />'
     if on:
-        shapes += f'<circle cx=8 cy=8 r={dot} fill="{mark}"/>' if kind == "radio" else _stroke(tick, mark, weight)
+        shapes += (
+            f'<circle cx=8 cy=8 r={dot} fill="{mark}"/>'
+            if kind == "radio"
+            else _stroke(tick, mark, weight)
+        )
     return _svg(16, 16, ems, shapes)
 
 
@@ -223,7 +282,13 @@ def _toggle(design: Random, theme: Theme, kind: str, on: bool) -> str:
     width, ems = design.uniform(26, 35), design.uniform(1.05, 1.9)
     accent = design.choice([theme.accent, theme.accent, (52, 199, 89)])
     off = theme.shade(design.uniform(0.12, 0.45))
-    inset, knob, edge, fill, ball = 0.5, design.uniform(5, 7.2), "none", css(accent) if on else off, "#fff"
+    inset, knob, edge, fill, ball = (
+        0.5,
+        design.uniform(5, 7.2),
+        "none",
+        css(accent) if on else off,
+        "#fff",
+    )
     style = design.choice(["apple", "apple", "windows", "material"])
     if style == "windows":
         knob, ball = design.uniform(3.8, 5.2), design.choice(["#fff", css(theme.paper)])
@@ -233,4 +298,9 @@ def _toggle(design: Random, theme: Theme, kind: str, on: bool) -> str:
         inset, knob = 2.6, 7.7
         fill, ball = (css(mix(accent, theme.paper, 0.5)), css(accent)) if on else (off, "#f4f4f4")
     track = f'<rect x=.5 y={inset} width={width - 1} height={16 - 2 * inset} rx={8 - inset} fill="{fill}" stroke="{edge}"/>'
-    return _svg(width, 16, ems, f'{track}<circle cx={width - 8 if on else 8} cy=8 r={knob} fill="{ball}" stroke="#0002" stroke-width=.5 />')
+    return _svg(
+        width,
+        16,
+        ems,
+        f'{track}<circle cx={width - 8 if on else 8} cy=8 r={knob} fill="{ball}" stroke="#0002" stroke-width=.5 />',
+    )

@@ -24,10 +24,14 @@ LANGUAGES = {
 UNREAD = "ar ar fa he he th th hi hi bn ta te kn ml gu pa ka hy km my si am".split()
 CODE = {".py", ".js", ".ts", ".css", ".scss", ".less", ".json", ".h", ".html", ".md", ".yml"}
 LEVELS = "INFO WARN WARNING ERROR DEBUG TRACE FATAL OK FAIL PASS FAILED NULL GET POST I/O".split()
-EXTENSIONS = "js ts tsx jsx py go rs java json yml yaml md txt cpp h html css sh log exe dll".split()
+EXTENSIONS = (
+    "js ts tsx jsx py go rs java json yml yaml md txt cpp h html css sh log exe dll".split()
+)
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 UNITS = "ms s µs ns KB MB GB kB KiB MiB B % px m h d ° °C K M G x".split()
-OPERATORS = "== === != !== => -> <= >= && || :: := += -- ++ ... ** // << >> </ /> ?. | \\ ~ ^".split()
+OPERATORS = (
+    "== === != !== => -> <= >= && || :: := += -- ++ ... ** // << >> </ /> ?. | \\ ~ ^".split()
+)
 
 
 class Texts:
@@ -109,7 +113,20 @@ class Texts:
                 [44, 5, 5, 4, 4, 6, 4, 2, 2, 1, 1, 2, 2, 2, 1],
             )[0]
             parts.append(form.format(part) + rng.choices([" ", "  ", "", "    "], [16, 2, 1, 1])[0])
-        starts = ["$ ", "> ", "    at ", "❯ ", "✓ ", "✗ ", "├── ", "│   └── ", "+ ", "- ", "# ", "  "]
+        starts = [
+            "$ ",
+            "> ",
+            "    at ",
+            "❯ ",
+            "✓ ",
+            "✗ ",
+            "├── ",
+            "│   └── ",
+            "+ ",
+            "- ",
+            "# ",
+            "  ",
+        ]
         return (rng.choice(starts) if rng.random() < 0.4 else "") + "".join(parts).rstrip()
 
     def sentence(self, rng: Random, language: str = "en") -> str:
@@ -162,7 +179,9 @@ def _amount(rng: Random) -> str:
 
 
 def _time(rng: Random) -> str:
-    end = rng.choice(["", f":{rng.randrange(60):02}", f":{rng.randrange(60):02}.{_count(rng)}", " PM"])
+    end = rng.choice(
+        ["", f":{rng.randrange(60):02}", f":{rng.randrange(60):02}.{_count(rng)}", " PM"]
+    )
     return f"{rng.randrange(24):02}:{rng.randrange(60):02}{end}"
 
 

@@ -45,7 +45,9 @@ class Theme:
         if rng.random() < 0.05:
             paper = hsv(rng.random(), rng.uniform(0.5, 1), rng.uniform(0.3, 1))
         elif dark:
-            paper = hsv(rng.uniform(0.5, 0.9), 4 * tint % 1, rng.choice([0, rng.uniform(0.05, 0.3)]))
+            paper = hsv(
+                rng.uniform(0.5, 0.9), 4 * tint % 1, rng.choice([0, rng.uniform(0.05, 0.3)])
+            )
         else:
             paper = hsv(rng.random(), tint, rng.choice([1, 1, rng.uniform(0.88, 1)]))
         hue = rng.choice([rng.uniform(0.55, 0.64), rng.uniform(0.55, 0.64), rng.random()])

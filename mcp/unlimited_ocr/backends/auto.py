@@ -60,7 +60,9 @@ class Auto:
         if not page.scripts or page.turns:
             return page
         try:
-            other = cast("Tesseract", self._named("tesseract")).read_scripts(page.scripts, image, job)
+            other = cast("Tesseract", self._named("tesseract")).read_scripts(
+                page.scripts, image, job
+            )
         except UnavailableError:
             return page
         return _filled_in(page, other)
@@ -114,7 +116,9 @@ def _filled_in(page: Page, other: Page) -> Page:
         blocks = [b for b in blocks if not (b.box and box.holds(b.box.x, b.box.y))]
         blocks.append(Block(" ".join(word.text for word in words), box, words=tuple(words)))
     filled = len(page.unread) - len(unread)
-    notes = [f"{filled} line(s) in {' and '.join(page.scripts)} script were read by Tesseract."] * bool(filled)
+    notes = [
+        f"{filled} line(s) in {' and '.join(page.scripts)} script were read by Tesseract."
+    ] * bool(filled)
     return replace(page, blocks=tuple(blocks), unread=tuple(unread)).noting(*notes)
 
 

@@ -92,7 +92,9 @@ class Tesseract:
 
 
 def _first(script: str, installed: list[str]) -> str:
-    return next((name for name in (SCRIPTS | RARE_SCRIPTS)[script].split() if name in installed), "")
+    return next(
+        (name for name in (SCRIPTS | RARE_SCRIPTS)[script].split() if name in installed), ""
+    )
 
 
 def suitable(installed: list[str]) -> list[str]:

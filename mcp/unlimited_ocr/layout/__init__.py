@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ..page import Block, Page
 from .gutters import attach_gutters
-from .lines import Line, Rules
+from .lines import Line, Rules, usual_height
 from .order import arrange
+from .panels import panels
 
 
 def lay_out(page: Page) -> list[Block]:
@@ -18,7 +19,9 @@ def lay_out(page: Page) -> list[Block]:
     finished = [block for block in page.blocks if block.kind != "line"]
     if not lines:
         return finished
-    return arrange(attach_gutters(lines), Rules.of(page.rules)) + finished
+    rules = Rules.of(page.rules, usual_height(lines))
+    parts = panels(attach_gutters(lines), rules)
+    return [block for part in parts for block in arrange(part, rules)] + finished
 
 
 def to_markdown(blocks: list[Block]) -> str:

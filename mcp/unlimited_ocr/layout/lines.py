@@ -35,9 +35,11 @@ class Rules:
     down: list[Box]
 
     @classmethod
-    def of(cls, boxes: Sequence[Box]) -> Rules:
-        across = sorted((box for box in boxes if box.width > box.height), key=lambda box: box.y)
-        down = _joined(box for box in boxes if box.width <= box.height)
+    def of(cls, boxes: Sequence[Box], line_height: float) -> Rules:
+        gap = 2 * line_height
+        turned = _joined((_transposed(box) for box in boxes if box.width > box.height), gap / 2)
+        across = sorted(map(_transposed, turned), key=lambda box: box.y)
+        down = _joined((box for box in boxes if box.width <= box.height), gap)
         return cls(across, [box.y for box in across], down)
 
     def between(self, top: float, bottom: float) -> list[Box]:
@@ -57,12 +59,16 @@ class Rules:
         return next((r for r in self.down if x0 - 1 <= r.x <= x1 + 1 and r.y0 <= y <= r.y1), None)
 
 
-def _joined(pieces: Iterable[Box]) -> list[Box]:
-    """Mend vertical rules that crossings or rows of box-drawing characters have broken."""
+def _transposed(box: Box) -> Box:
+    return Box(box.y0, box.x0, box.y1, box.x1)
+
+
+def _joined(pieces: Iterable[Box], gap: float) -> list[Box]:
+    """Mend vertical rules that are broken, as the sides of cards that stand in a column are."""
     rules: list[Box] = []
     for piece in sorted(pieces, key=lambda box: box.y0):
         for i, rule in enumerate(rules):
-            if abs(rule.x - piece.x) <= 3 and piece.y0 - rule.y1 <= 6:
+            if abs(rule.x - piece.x) <= gap / 5 and piece.y0 - rule.y1 <= gap:
                 rules[i] = around((rule, piece))
                 break
         else:
@@ -81,6 +87,11 @@ def usual_height(lines: Iterable[Line]) -> float:
 def level(a: Box, b: Box) -> bool:
     """Say whether two boxes sit on one row of text."""
     return min(a.y1, b.y1) - max(a.y0, b.y0) >= 0.55 * min(a.height, b.height)
+
+
+def aligned(a: Box, b: Box) -> bool:
+    """Say whether two boxes could be set in one column: flush left, flush right or centred."""
+    return min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.x - b.x)) <= 0.45 * min(a.height, b.height)
 
 
 def rows_of(lines: Iterable[Line]) -> list[Row]:

@@ -11,10 +11,11 @@ from statistics import median
 
 from ..page import Block, Box
 from .flow import write_flow
-from .lines import Line, Row, Rules, extent, level, rows_of, usual_height
+from .lines import Line, Row, Rules, aligned, extent, level, rows_of, usual_height
 from .tables import write_table
 
 CHANNEL_HEIGHTS = 0.85  # the narrowest undrawn channel, in line heights
+OFF_GRID_CELLS = 0.25  # how far from its cell a monospace line is measured at most
 
 
 @dataclass
@@ -150,7 +151,7 @@ def _trimmed(channel: _Channel, bands: list[Row], rules: Rules, height: float) -
     ruled = {i for i in steps if rules.parts(bands[i - 1], bands[i])}
     breaks = {i for i, step in steps.items() if step > max(2 * usual + height, 3.5 * height)}
     if len(ruled) < 0.4 * len(steps):  # a table rules most of its rows, a window only its bars
-        breaks |= {i for i in ruled if _is_bar(bands, boxes, i, channel, height)}
+        breaks |= {i for i in ruled if _is_bar(bands, i, channel)}
     edges = [channel.start, *sorted(breaks), channel.end]
     pieces = []
     for start, end in zip(edges, edges[1:]):
@@ -168,17 +169,14 @@ def _trimmed(channel: _Channel, bands: list[Row], rules: Rules, height: float) -
     return pieces
 
 
-def _is_bar(
-    bands: list[Row], boxes: dict[int, Box], index: int, channel: _Channel, height: float
-) -> bool:
+def _is_bar(bands: list[Row], index: int, channel: _Channel) -> bool:
     """Say whether the rule above band `index` borders a tool bar, not a table's header or total."""
     right = [
         [line.box for line in bands[i] if line.box.x0 >= channel.x1][:1] for i in (index - 1, index)
     ]
     if not all(right):
         return True
-    (a,), (b,) = right
-    return min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.x - b.x)) > 0.3 * height
+    return not aligned(right[0][0], right[1][0])
 
 
 def _sides(lines: list[Line], x: float) -> tuple[list[Line], list[Line]]:
@@ -196,8 +194,10 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
     if not channel.rule and _share_a_grid(left, right):
         return None
     if _is_tabular(lines, channel.x0, rules):
-        table = write_table(rows_of(lines), rules)
-        return [table] if table else None
+        if table := write_table(rows_of(lines), rules):
+            return [table]
+        if not channel.rule or max(len(line.text) for line in left) < 16:
+            return None
     a, b = extent(left), extent(right)
     abreast = min(a.y1, b.y1) - max(a.y0, b.y0) > 0
     height = usual_height(lines)
@@ -230,15 +230,15 @@ def _share_a_grid(left: list[Line], right: list[Line]) -> bool:
         return False
     if any(line.numbered_from is not None for line in right):
         return False
-    a, b = max(sides[0], key=lambda line: line.box.x0), min(sides[1], key=lambda line: line.box.x0)
-    pitch = b.pitch or 1
-    cells = (b.box.x0 - a.box.x1) / pitch
-    if abs((a.pitch or 0) / pitch - 1) >= 0.01:
+    pitch = median(line.pitch or 0 for line in sides[1])
+    if abs(median(line.pitch or 0 for line in sides[0]) / pitch - 1) >= 0.01:
         return False
-    if abs(cells - round(cells)) * pitch <= max(1.1, 0.1 * pitch):
+    edge = max(line.box.x1 for line in sides[0])
+    gaps = [(line.box.x0 - edge) / pitch for line in sides[1]]
+    if median(abs(cells - round(cells)) for cells in sorted(gaps)[:9]) <= OFF_GRID_CELLS:
         return True
     # A browser rounds the place of each coloured span, so its cells drift along a line.
-    return cells < 4 and all(any(level(x.box, y.box) for x in left) for y in right)
+    return min(gaps) < 4 and all(any(level(x.box, y.box) for x in left) for y in right)
 
 
 def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:

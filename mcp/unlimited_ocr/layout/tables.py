@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from .. import markdown
 from ..page import Block
 from .flow import join_wrapped
-from .lines import Row, Rules, extent, finished, usual_height
+from .lines import Row, Rules, aligned, extent, finished, usual_height
+
+_SHORTCUT = re.compile(r"(Ctrl|Alt|Shift|Cmd|Win) ?\+|[⌘⌥⇧]|F\d\d?$")
 
 
 def write_table(rows: list[Row], rules: Rules) -> Block | None:
-    """Return None unless the lines fall into at least two rows and two columns."""
+    """Return None unless the lines make a real table."""
     columns = _columns(rows, rules)
     cells: list[list[str]] = []
     for row, continues in zip(rows, _continuations(rows, rules)):
@@ -23,9 +27,36 @@ def write_table(rows: list[Row], rules: Rules) -> Block | None:
                 overlaps.index(max(overlaps)),
             )
             cells[-1][index] = join_wrapped(cells[-1][index], line.text)
-    if len(columns) < 2 or len(cells) < 2:
+    if len(columns) < 2 or len(cells) < 2 or not _is_real(cells, rows, rules):
         return None
     return finished("table", markdown.table(cells), [line for row in rows for line in row])
+
+
+def _is_real(cells: list[list[str]], rows: list[Row], rules: Rules) -> bool:
+    """Tool bars, menus and logs also have text abreast, but few full rows, or no true columns."""
+    full = [
+        row
+        for row in cells
+        if sum(any(map(str.isalnum, cell)) for cell in row) > max(len(row) / 2, 1)
+    ]
+    box = extent(line for row in rows for line in row)
+    gridded = any(
+        box.x0 < r.x < box.x1 and r.y0 < box.y < r.y1 for r in rules.down
+    ) and rules.parts(*rows[:2])
+    if len(full) < max(2 if gridded or len(cells[0]) > 2 else 3, len(cells) / 2):
+        return False
+    if len(cells[0]) == 2 and sum(bool(_SHORTCUT.match(row[1])) for row in full) > len(full) / 2:
+        return False
+    later = [(line, index) for index, row in enumerate(rows) for line in row[1:]]
+    in_column = sum(
+        any(
+            aligned(line.box, other.box)
+            for row in (*rows[max(i - 3, 0) : i], *rows[i + 1 : i + 4])
+            for other in row
+        )
+        for line, i in later
+    )
+    return gridded or in_column >= (0.9 if len(full) < 3 else 0.6) * len(later)
 
 
 def _columns(rows: list[Row], rules: Rules) -> list[tuple[float, float]]:

@@ -26,6 +26,8 @@ def assemble(
     if size := next((page.size for page in pages.values() if page.size), None):
         result.facts.append(f"{size[0]}x{size[1]}")
         result.members = {"width": size[0], "height": size[1]} if as_json else {}
+    if as_json and (seen := [one for page in pages.values() for one in page.seen]):
+        result.members |= {"seen": seen}
     units = f"{document.unit.lower()}s"
     if document.count > 1:
         chosen = "" if len(pages) == document.count else f"{write_ranges(list(pages))} of "

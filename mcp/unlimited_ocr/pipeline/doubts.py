@@ -15,7 +15,10 @@ MAX_NAMED = 12
 
 def unread_lines(page: Page) -> Iterator[str]:
     if page.unread:
-        cause = f"They are in {' and '.join(page.scripts)} script, which this backend lacks. " * bool(page.scripts)
+        cause = (
+            f"They are in {' and '.join(page.scripts)} script, which this backend lacks. "
+            * bool(page.scripts)
+        )
         yield (
             f"Warning: {len(page.unread)} line(s) could not be read, the first at "
             f"{page.unread[0].as_region()}, and are missing or wrong below. {cause}"
@@ -27,11 +30,19 @@ def doubtful_words(page: Page) -> Iterator[str]:
     words = [word for block in page.blocks for word in _words(block)]
     if open_words := [word for word in words if word.other is not None]:
         open_words.sort(key=lambda word: word.confidence or 0)
-        pairs = list(dict.fromkeys(f"{w.text[:60]!r} (or {(w.other or '')[:60]!r})" for w in open_words))
+        pairs = list(
+            dict.fromkeys(f"{w.text[:60]!r} (or {(w.other or '')[:60]!r})" for w in open_words)
+        )
         more = f" and {len(pairs) - MAX_NAMED} more" * (len(pairs) > MAX_NAMED)
         yield f"Warning: doubtful: {', '.join(pairs[:MAX_NAMED])}{more}."
     elif page.regions is None:
-        weak = [w.text for w in words if w.confidence is not None and w.confidence < DOUBTFUL and any(map(str.isalnum, w.text))]
+        weak = [
+            w.text
+            for w in words
+            if w.confidence is not None
+            and w.confidence < DOUBTFUL
+            and any(map(str.isalnum, w.text))
+        ]
         if len(weak) > DOUBTFUL_SHARE * len(words):
             shown = ", ".join(repr(text[:30]) for text in weak[:5])
             yield f"Warning: {len(weak)} doubtful word(s), such as {shown}. Try a region, or llama."

@@ -29,7 +29,9 @@ def seen_note(page: Page) -> list[str]:
     items = [_mark(seen, text) for seen in page.seen if seen.kind in _MARKS]
     stress = [seen for seen in page.seen if seen.kind not in _MARKS and seen.kind != "drawing"]
     for (kind, colour), group in groupby(stress, lambda seen: (seen.kind, seen.colour)):
-        items.append(f"{colour} {_STRESS.get(kind, kind)} {_listed([s.text for s in group])}".lstrip())
+        items.append(
+            f"{colour} {_STRESS.get(kind, kind)} {_listed([s.text for s in group])}".lstrip()
+        )
     items += [f"drawing at {s.box.as_region()}, not read" for s in page.seen if s.kind == "drawing"]
     return [f"Seen: {'; '.join(items)}."] if items else []
 
@@ -59,4 +61,6 @@ def _listed(texts: list[str]) -> str:
         if length < MAX_ITEM_CHARS:
             shown.append(_quoted(text))
             length += len(shown[-1])
-    return ", ".join(shown) + (f" and {len(texts) - len(shown)} more" if len(shown) < len(texts) else "")
+    return ", ".join(shown) + (
+        f" and {len(texts) - len(shown)} more" if len(shown) < len(texts) else ""
+    )

@@ -25,10 +25,12 @@ def _reader(model: str, threads: int, max_side_px: int) -> Reader:
 def recognize(
     content: bytes | Path, *, view: View, settings: ReaderSettings, debug: str | None
 ) -> Recognized:
+    from ..report import report
+
     reader = _reader(**settings)
     picture = picture_of(content, view)
     folder = None
     if debug:  # the pages of a file, and the pictures on a page, share the folder that was named
         parts = [f"page-{view['page'] + 1}"] * (view["pdf"] or view["page"] > 0)
         folder = Path(debug, "-".join(map(str, [*parts, *(view["region"] or ())])))
-    return {**reader.read(picture.pixels, folder), "whole": picture.size}
+    return {**report(reader.read(picture.pixels, folder)), "whole": picture.size}

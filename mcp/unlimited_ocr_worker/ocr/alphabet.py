@@ -34,9 +34,7 @@ LOOKALIKES = {
     "GREEK": dict(zip("ABEZHIKMNOPTYXoГПФµ", "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοΓΠΦμ")),
 }
 #: Signs that differ from one in the alphabet only in weight or size.
-VARIANTS = dict(
-    zip("✔✅✘✖❌✕❱➜⟶►▸▾╭╮╰╯━┃═║−\xa0Ð⏎◯", "✓✓✗✗✗×❯→→▶▶▼┌┐└┘─│─│- Đ↵○"), **{"…": "..."}
-)
+VARIANTS = dict(zip("✔✅✘✖❌✕❱➜⟶►▸▾╭╮╰╯━┃═║−\xa0Ð⏎◯", "✓✓✗✗✗×❯→→▶▶▼┌┐└┘─│─│- Đ↵○"), **{"…": "..."})
 
 #: The recogniser's judgement of each frame besides its character.
 STYLES = ("mono", "bold", "struck", "wavy", "raised")

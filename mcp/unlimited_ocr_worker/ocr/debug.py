@@ -41,7 +41,9 @@ def write_stages(folder: Path, screen: Screen, lines: Sequence[Line], verdict: s
             Image.fromarray(pixels).save(folder / f"{name}.png", compress_level=1)
         (folder / "4-lines.txt").write_text("\n".join(notes) + "\n", encoding="utf-8")
     except OSError as error:
-        raise InputError(f"cannot write into {folder}: {error.strerror}. Name another folder.") from error
+        raise InputError(
+            f"cannot write into {folder}: {error.strerror}. Name another folder."
+        ) from error
 
 
 def _at(box: Edges) -> str:
@@ -51,12 +53,20 @@ def _at(box: Edges) -> str:
 
 def _about(line: Line) -> str:
     grid = f", pitch {line.pitch:.2f}" if line.pitch else ""
-    doubts = "".join(f"\n    {w.text!r} {w.chance:.2f}, or {w.other!r}" for w in line.words if w.chance < 0.9)
+    doubts = "".join(
+        f"\n    {w.text!r} {w.chance:.2f}, or {w.other!r}" for w in line.words if w.chance < 0.9
+    )
     return f"{_at(line.box)} size {line.place.size:.1f}{grid} {line.script} {line.text!r}{doubts}"
 
 
 def _tinted(image: Array, logits: Array, across: float, down: float) -> Array:
-    chances = cv2.resize(0.6 / (1 + np.exp(-logits.clip(-20))), None, fx=across, fy=down, interpolation=cv2.INTER_NEAREST)
+    chances = cv2.resize(
+        0.6 / (1 + np.exp(-logits.clip(-20))),
+        None,
+        fx=across,
+        fy=down,
+        interpolation=cv2.INTER_NEAREST,
+    )
     height, width = np.minimum(chances.shape, image.shape[:2])
     share = chances[:height, :width, None]
     return np.asarray(image[:height, :width] * (1 - share) + share * RED, np.uint8)

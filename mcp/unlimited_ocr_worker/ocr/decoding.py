@@ -66,7 +66,9 @@ def _doubted(word: Word, frames: Frames, span: slice, open_frames: Array) -> Wor
         first, second = frames.chances[frame].tolist()
         changed = list(path)
         changed[frame - span.start] = frames.classes[frame, 1]
-        if (share := max(second, 1 - first - second) / (first + second)) > doubt and _spelt(changed) != usual:
+        if (share := max(second, 1 - first - second) / (first + second)) > doubt and _spelt(
+            changed
+        ) != usual:
             doubt, other = share, _spelt(changed)
     return word._replace(chance=max(1 - doubt, 0), other=other)
 
@@ -74,20 +76,31 @@ def _doubted(word: Word, frames: Frames, span: slice, open_frames: Array) -> Wor
 def _styled(word: Word, styles: Array) -> Word:
     names = frozenset(name for name, index in _SPANS if styles[:, index].mean() > 0.5)
     raised = (styles[:, _RAISED] > 0.5).tolist()
-    marks = ("^" * (up and not was and c.isalnum() | (c == "-")) for c, up, was in zip(word.text, raised, [True, *raised]))
+    marks = (
+        "^" * (up and not was and c.isalnum() | (c == "-"))
+        for c, up, was in zip(word.text, raised, [True, *raised])
+    )
     return word._replace(text="".join(map(str.__add__, marks, word.text)), styles=names)
 
 
 def _script(chances: Array) -> str:
     foreign = chances[chances[:, 0] < 0.3]
-    return SCRIPTS[int(foreign[:, 1:].sum(axis=0).argmax()) + 1] if len(foreign) >= SCRIPT_FRAMES else ""
+    return (
+        SCRIPTS[int(foreign[:, 1:].sum(axis=0).argmax()) + 1]
+        if len(foreign) >= SCRIPT_FRAMES
+        else ""
+    )
 
 
 def colours(frames: Frames, x0: float, x1: float) -> tuple[Colour, Colour]:
     """Return the colours of the text and of its background, between two places in the image."""
     crop, place = frames.crop, frames.place
     a, b = (max(int((x - place.x0) / (place.x1 - place.x0) * crop.shape[1]), 0) for x in (x0, x1))
-    some = crop[4:20, min(a, crop.shape[1] - 1) : b + 1].reshape(-1, 3)[:: max((b - a) // 60, 1) | 1].astype(np.int16)
+    some = (
+        crop[4:20, min(a, crop.shape[1] - 1) : b + 1]
+        .reshape(-1, 3)[:: max((b - a) // 60, 1) | 1]
+        .astype(np.int16)
+    )
     paper = np.sort(some, axis=0)[len(some) // 2]
     order = np.argsort(abs(some - paper).sum(axis=1))
     ink = some[order[-max(len(some) // 25, 1) :]].mean(axis=0).astype(int)

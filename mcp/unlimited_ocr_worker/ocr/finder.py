@@ -102,7 +102,10 @@ class Finder:
     def find(self, image: Array) -> Maps:
         height, width = image.shape[:2]
         shrink = 1
-        while min(height, width) / shrink > 640 and height * width / shrink**2 > FULL_SIZE_PIXELS * shrink**2:
+        while (
+            min(height, width) / shrink > 640
+            and height * width / shrink**2 > FULL_SIZE_PIXELS * shrink**2
+        ):
             shrink *= 2
         maps = self._at(image, shrink)
         while shrink > 1 and (maps.size_at(0.04) or 0) < SMALL_PX:
@@ -114,7 +117,9 @@ class Finder:
     def _at(self, image: Array, shrink: int) -> Maps:
         if shrink > 1:
             image = image[: len(image) // shrink * shrink, : image.shape[1] // shrink * shrink]
-            image = cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+            image = cv2.resize(
+                image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA
+            )
         height, width = image.shape[:2]
         count = -(-height * width // (BAND_PIXELS * self._threads)) * self._threads
         step = max(-(-height // count // GRID_PX), 4) * GRID_PX
@@ -122,12 +127,17 @@ class Finder:
         def band(start: int) -> list[Array]:
             top = max(start - GRID_PX, 0)
             part = image[top : start + step + GRID_PX]
-            part = cv2.copyMakeBorder(part, 0, -len(part) % GRID_PX, 0, -width % GRID_PX, cv2.BORDER_REPLICATE)
+            part = cv2.copyMakeBorder(
+                part, 0, -len(part) % GRID_PX, 0, -width % GRID_PX, cv2.BORDER_REPLICATE
+            )
             first, last = (start - top) // CELL_PX, -(-(min(start + step, height) - top) // CELL_PX)
             return [
                 maps[0, :, first * rows : last * rows, : -(-width // CELL_PX)]
                 for maps, rows in zip(self._session.run(None, {"pixels": part[None]}), (2, 1, 1))
             ]
 
-        lines, areas, symbols = (np.concatenate(parts, axis=1) for parts in zip(*self._pool.map(band, range(0, height, step))))
+        lines, areas, symbols = (
+            np.concatenate(parts, axis=1)
+            for parts in zip(*self._pool.map(band, range(0, height, step)))
+        )
         return Maps(lines, areas, symbols, CELL_PX * shrink)

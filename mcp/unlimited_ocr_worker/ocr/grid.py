@@ -58,7 +58,12 @@ def _own_pitch(line: Line) -> float | None:
 
 def _placed(line: Line, own: float | None, grids: list[_Grid]) -> Line:
     if own:
-        return _spaced(line, min(grids, key=lambda grid: abs(grid.pitch / own - 1) - 0.002 * np.log(grid.weight)).pitch)
+        return _spaced(
+            line,
+            min(
+                grids, key=lambda grid: abs(grid.pitch / own - 1) - 0.002 * np.log(grid.weight)
+            ).pitch,
+        )
     size, steps = line.place.size, _steps(line)
     if line.mono < (0.5 if len(steps) >= TELLING else 0.25) or not line.words:
         return line
@@ -77,5 +82,9 @@ def _spaced(line: Line, pitch: float) -> Line:
     first, last_word = words[0].xs[:4], words[-1].xs[:-5:-1]
     x0 = median(x - pitch * (i + 0.5) for i, x in enumerate(first))
     x1 = median(x + pitch * (i + 0.5) for i, x in enumerate(last_word))
-    place = replace(line.place, x0=x0, x1=x1, y=line.place.y_at(x0)) if line.text.isascii() else line.place
+    place = (
+        replace(line.place, x0=x0, x1=x1, y=line.place.y_at(x0))
+        if line.text.isascii()
+        else line.place
+    )
     return replace(line, place=place, words=tuple(words), pitch=pitch)

@@ -40,18 +40,31 @@ def read_photo(image: Array, detector: Detector, paddle: Paddle, pool: Executor)
 
     def read(some: Sequence[Array], turns: int) -> list[Line]:
         upright = np.ascontiguousarray(np.rot90(image, turns))
-        return list(pool.map(lambda quad: _read(paddle, upright, _turned(quad, image, turns)), some))
+        return list(
+            pool.map(lambda quad: _read(paddle, upright, _turned(quad, image, turns)), some)
+        )
 
-    samples = {turns: read(quads[:SAMPLE_LINES], turns) for turns in ((1, 3) if standing else (0, 2))}
+    samples = {
+        turns: read(quads[:SAMPLE_LINES], turns) for turns in ((1, 3) if standing else (0, 2))
+    }
     turns = max(samples, key=lambda n: sureness(samples[n]) * (UPSIDE_DOWN_ODDS if n >= 2 else 1))
     lines = samples[turns] + read(quads[SAMPLE_LINES:], turns)
-    kept = [line for line in lines if any(word.chance > LEAST_CHANCE for word in line.words) or len(line.text) > 3]
+    kept = [
+        line
+        for line in lines
+        if any(word.chance > LEAST_CHANCE for word in line.words) or len(line.text) > 3
+    ]
     return Photo(turns if kept else 0, kept, len(quads))
 
 
 def sureness(lines: Sequence[Line]) -> float:
     """Count the characters that are likely right. One or two can be made of any shape."""
-    return sum(word.chance**2 * len(word.text) for line in lines if len(line.text) > 2 for word in line.words)
+    return sum(
+        word.chance**2 * len(word.text)
+        for line in lines
+        if len(line.text) > 2
+        for word in line.words
+    )
 
 
 def _sides(quad: Array) -> tuple[float, float]:
@@ -71,12 +84,18 @@ def _read(paddle: Paddle, image: Array, quad: Array) -> Line:
     width, height = _sides(quad)
     corners = np.array([[0, 0], [width, 0], [0, height]], np.float32)
     matrix = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), corners)
-    crop = cv2.warpAffine(image, matrix, (round(width), round(height)), borderMode=cv2.BORDER_REPLICATE)
+    crop = cv2.warpAffine(
+        image, matrix, (round(width), round(height)), borderMode=cv2.BORDER_REPLICATE
+    )
     if height > 3 * width:  # vertical writing; a lone narrow character is not this tall
         crop = np.ascontiguousarray(np.rot90(crop))
     size = max(round(crop.shape[1] * HEIGHT_PX / len(crop)), 8), HEIGHT_PX
-    crop = cv2.resize(crop, size, interpolation=cv2.INTER_AREA if len(crop) > HEIGHT_PX else cv2.INTER_LINEAR)
-    (x0, y0), (x1, y1) = (quad[[0, 1]] + (quad[3] - quad[0]) * crops.BASELINE_PX / crops.HEIGHT_PX).tolist()
+    crop = cv2.resize(
+        crop, size, interpolation=cv2.INTER_AREA if len(crop) > HEIGHT_PX else cv2.INTER_LINEAR
+    )
+    (x0, y0), (x1, y1) = (
+        quad[[0, 1]] + (quad[3] - quad[0]) * crops.BASELINE_PX / crops.HEIGHT_PX
+    ).tolist()
     x1 = max(x1, x0 + 1)
     place = Baseline(x0, x1, y0, height * crops.EM_PX / crops.HEIGHT_PX, (y1 - y0) / (x1 - x0))
     return Line(place, paddle.read_crop(crop, place))

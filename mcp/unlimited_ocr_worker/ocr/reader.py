@@ -1,4 +1,4 @@
-"""Read one image: choose the models and which way is up, then report the page."""
+"""Read one image: choose the models and which way is up."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from ..arrays import Array
+from ..scene import Scene
 from ..sight.marks import find_marks
 from ..sight.stress import find_stress
 from .detector import Detector
@@ -20,12 +20,8 @@ from .grid import on_grids
 from .lines import Line
 from .paddle import Paddle
 from .photo import read_photo, sureness
-from .report import report
 from .screen import Screen, ScreenReader
 from .symbols import with_states
-
-if TYPE_CHECKING:
-    from unlimited_ocr.worker.messages.pages import WirePage
 
 #: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
 #: better reader of paper, so a scan must be very clean to do without it.
@@ -42,30 +38,37 @@ class Reader:
         self._detector = cache(partial(Detector, size, folder, max_side_px))
         self._screens = ScreenReader(self._pool, threads, self._paddle)
 
-    def read(self, image: Array, debug: Path | None = None) -> WirePage:
+    def read(self, image: Array, debug: Path | None = None) -> Scene:
         grainy = _is_grainy(image)
         screen, turns, regions = self._screens.read(image), 0, None
         photo_lines = None
         if not _is_good(screen, grainy):
             photo = read_photo(image, self._detector(), self._paddle(), self._pool)
             regions = photo.regions
-            if photo.turns or sureness(photo.lines) > (0.9 if grainy else 1.3) * sureness(screen.lines):
+            if photo.turns or sureness(photo.lines) > (0.9 if grainy else 1.3) * sureness(
+                screen.lines
+            ):
                 turns, photo_lines = photo.turns, photo.lines
             if turns:
                 screen = self._screens.read(np.ascontiguousarray(np.rot90(image, turns)))
                 photo_lines = None if _is_good(screen, grainy) else photo_lines
-        lines = photo_lines or with_states(on_grids(self._screens.settle(screen)), () if grainy else screen.symbols)
+        lines = photo_lines or with_states(
+            on_grids(self._screens.settle(screen)), () if grainy else screen.symbols
+        )
         facts = find_marks(screen.image, screen.maps, lines)
-        if not photo_lines and not grainy:
+        if is_screen := not photo_lines and not grainy:
             facts += find_stress(screen.image, screen.maps, lines)
         if debug:
             from .debug import write_stages
 
-            verdict = f"Read by {'PP-OCR' if photo_lines else 'our models'} after {turns} quarter turns."
+            verdict = (
+                f"Read by {'PP-OCR' if photo_lines else 'our models'} after {turns} quarter turns."
+            )
             write_stages(debug, screen, lines, verdict)
-        page = report(lines, screen.maps.rules, facts, screen.image.shape[1::-1])
-        page["turns"], page["regions"] = turns, len(lines) if regions is None else regions
-        return page
+        regions = len(lines) if regions is None else regions
+        return Scene(
+            screen.image, turns, is_screen, screen.maps, lines, screen.symbols, facts, regions
+        )
 
 
 def _is_grainy(image: Array) -> bool:

@@ -51,10 +51,15 @@ class Recogniser:
         strip = np.zeros((1, crops.HEIGHT_PX, starts[-1], 3), np.uint8)
         for start, crop in zip(starts, cuts):
             strip[0, :, start : start + crop.shape[1]] = crops.ink(crop)
-        characters, styles, scripts = (part[0] for part in self._session.run(None, {"pixels": strip}))
+        characters, styles, scripts = (
+            part[0] for part in self._session.run(None, {"pixels": strip})
+        )
         classes, chances = _two_best(characters)
         styles, scripts = styles.repeat(2, axis=0), scripts.repeat(2, axis=0)
-        spans = (slice(start // FRAME_PX, (start + crop.shape[1] + 1) // FRAME_PX) for start, crop in zip(starts, cuts))
+        spans = (
+            slice(start // FRAME_PX, (start + crop.shape[1] + 1) // FRAME_PX)
+            for start, crop in zip(starts, cuts)
+        )
         return [
             Frames(place, crop, classes[span], chances[span], styles[span], scripts[span])
             for place, crop, span in zip(places, cuts, spans)
@@ -76,7 +81,10 @@ def _strips(places: Sequence[Baseline]) -> Iterator[list[Baseline]]:
 
 def _two_best(characters: Array) -> tuple[Array, Array]:
     """The runner-up is sought only where the winner leaves it some chance."""
-    classes, chances = np.zeros((len(characters), 2), np.int16), np.zeros((len(characters), 2), np.float32)
+    classes, chances = (
+        np.zeros((len(characters), 2), np.int16),
+        np.zeros((len(characters), 2), np.float32),
+    )
     frames = np.arange(len(characters))
     for rank in (0, 1):
         best = (characters[frames] if rank else characters).argmax(axis=1)

@@ -36,19 +36,26 @@ def _script_of(text: str, share: float) -> str | None:
 
 
 def _spelt(line: Line, page: str | None) -> Line:
-    latin = any(c.isascii() and c.isalpha() and c not in LOOKALIKES[page or "CYRILLIC"] for c in line.text)
+    latin = any(
+        c.isascii() and c.isalpha() and c not in LOOKALIKES[page or "CYRILLIC"] for c in line.text
+    )
     around = _script_of(line.text, 0.3) or (None if latin else page)
 
     def restore(found: re.Match[str]) -> str:
         letters = found[0]
         script = _script_of(letters, 0.5)
         if around and not script:
-            fits = all(not c.isascii() or (c in LOOKALIKES[around] and c not in _SELDOM) for c in letters)
+            fits = all(
+                not c.isascii() or (c in LOOKALIKES[around] and c not in _SELDOM) for c in letters
+            )
             script = around if fits else None
         return letters.translate(_TABLES[script]) if script else letters
 
     def written(text: str) -> str:
         return unicodedata.normalize("NFC", _LETTERS.sub(restore, text))
 
-    words = (word._replace(text=written(word.text), other=word.other and written(word.other)) for word in line.words)
+    words = (
+        word._replace(text=written(word.text), other=word.other and written(word.other))
+        for word in line.words
+    )
     return replace(line, words=tuple(words))

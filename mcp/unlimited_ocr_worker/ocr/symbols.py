@@ -57,7 +57,9 @@ def _places(maps: Maps) -> list[list[float]]:
     labels, boxes = maps.blobs("symbol")
     rows, columns = np.nonzero(labels)
     owners, weights = labels[rows, columns] - 1, maps.area("symbol")[rows, columns]
-    votes = maps.symbols[:, rows, columns] + np.array([columns + 0.5, rows + 0.5, 0 * rows, 0 * rows])
+    votes = maps.symbols[:, rows, columns] + np.array(
+        [columns + 0.5, rows + 0.5, 0 * rows, 0 * rows]
+    )
     means = np.array([np.bincount(owners, vote * weights, len(boxes)) for vote in votes])
     means = means / np.bincount(owners, weights, len(boxes))
     sides = np.exp(means[2:]) * USUAL_PX / CELL_PX
@@ -84,7 +86,9 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
             continue
         index = near[gaps[near].argmin()]
         line = result[index]
-        if any(other.text == word.text and abs(other.xs[0] - x) < ems[index] for other in line.words):
+        if any(
+            other.text == word.text and abs(other.xs[0] - x) < ems[index] for other in line.words
+        ):
             continue  # the recogniser has read it as a character
         left = min(line.place.x0, x0)
         place = replace(line.place, x0=left, x1=max(line.place.x1, x1), y=line.place.y_at(left))

@@ -62,4 +62,8 @@ def distance(box: Edges, x: float, y: float) -> float:
 
 
 def nearest(lines: Sequence[Line], x: float, y: float) -> Line | None:
-    return min((line for line in lines if line.words), key=lambda line: distance(line.box, x, y), default=None)
+    return min(
+        (line for line in lines if line.words),
+        key=lambda line: distance(line.box, x, y),
+        default=None,
+    )

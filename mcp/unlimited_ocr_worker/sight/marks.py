@@ -48,7 +48,10 @@ def find_marks(image: Array, maps: Maps, lines: Sequence[Line]) -> list[Fact]:
 
 def _cell_colours(image: Array, maps: Maps, cells: Array) -> Array:
     """Return the colours along the diagonals of the cells, which any line through them crosses."""
-    rows, columns = (axis[:, None] * int(maps.cell_px) + np.arange(int(maps.cell_px)) for axis in np.nonzero(cells))
+    rows, columns = (
+        axis[:, None] * int(maps.cell_px) + np.arange(int(maps.cell_px))
+        for axis in np.nonzero(cells)
+    )
     colours = image[rows.clip(max=len(image) - 1), columns.clip(max=image.shape[1] - 1)]
     return np.asarray(colours.reshape(-1, 3))
 
@@ -69,7 +72,9 @@ def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
         if chroma(colour) < PEN_CHROMA:
             continue
         for points in _traced(image, colour, cells, maps.cell_px):
-            at = tuple((points[:, ::-1] / maps.cell_px).astype(int).clip(max=np.subtract(drawn.shape, 1)).T)
+            at = tuple(
+                (points[:, ::-1] / maps.cell_px).astype(int).clip(max=np.subtract(drawn.shape, 1)).T
+            )
             if drawn[at].mean() >= AGREED and traced[at].mean() < 0.5:
                 pen = PENS[int((pens[:, at[0], at[1]] > -0.5).sum(axis=1).argmax())]
                 yield _Shape(pen, colour, points)
@@ -78,7 +83,9 @@ def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
 
 def _traced(image: Array, colour: Colour, cells: Array, cell_px: float) -> Iterator[Array]:
     """Yield the shapes of this colour that pass through the cells."""
-    x, y, width, height = (round(value * cell_px) for value in cv2.boundingRect(cells.view(np.uint8)))
+    x, y, width, height = (
+        round(value * cell_px) for value in cv2.boundingRect(cells.view(np.uint8))
+    )
     room = max(width, height) // 2 + 40
     x0, y0 = max(x - room, 0), max(y - room, 0)
     part = image[y0 : y + height + room, x0 : x + width + room]
@@ -119,13 +126,17 @@ def _goes_round(points: Array, hull: Array) -> bool:
     """Say whether a stroke lies in nearly every direction from its middle."""
     low, high = points.min(axis=0), points.max(axis=0)
     x, y = ((points - hull.mean(axis=(0, 1))) / (high - low + 1)).T
-    return bool(min(high - low) >= 10 and len(np.unique(np.floor(np.arctan2(y, x) * 8 / np.pi))) >= 14)
+    return bool(
+        min(high - low) >= 10 and len(np.unique(np.floor(np.arctan2(y, x) * 8 / np.pi))) >= 14
+    )
 
 
 def _arrow(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
     points = shape.points
     tips = maps.area("tip")
-    head = tips[tuple((points[:, ::-1] / maps.cell_px).astype(int).clip(max=np.subtract(tips.shape, 1)).T)]
+    head = tips[
+        tuple((points[:, ::-1] / maps.cell_px).astype(int).clip(max=np.subtract(tips.shape, 1)).T)
+    ]
     if head.max() < -2:
         return None
     tail = points[np.linalg.norm(points - points[head.argmax()], axis=1).argmax()]
@@ -134,21 +145,34 @@ def _arrow(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
     if length < 30:
         return None
     note = nearest(lines, *tail)
-    is_note = note and note.colours and chroma(note.colours[0]) > PEN_CHROMA / 2 and colour_name(note.colours[0]) == colour_name(shape.colour)
-    origin = note.text if note and is_note and distance(note.box, *tail) < REACH_EMS * note.place.size else ""
+    is_note = (
+        note
+        and note.colours
+        and chroma(note.colours[0]) > PEN_CHROMA / 2
+        and colour_name(note.colours[0]) == colour_name(shape.colour)
+    )
+    origin = (
+        note.text
+        if note and is_note and distance(note.box, *tail) < REACH_EMS * note.place.size
+        else ""
+    )
     ahead = tip + (tip - tail) / length * 3 * maps.cell_px
     target = nearest([line for line in lines if not (origin and line is note)], *ahead)
     colour = colour_name(shape.colour)
     if target and distance(target.box, *ahead) < REACH_EMS * target.place.size:
         return Fact("arrow", target.box, target.text, colour, origin)
     x, y = ahead.tolist()
-    return Fact("arrow", (x - 8, y - 8, x + 8, y + 8), "", colour, origin, target.text if target else "")
+    return Fact(
+        "arrow", (x - 8, y - 8, x + 8, y + 8), "", colour, origin, target.text if target else ""
+    )
 
 
 def _highlights(image: Array, maps: Maps, lines: Sequence[Line]) -> Iterator[Fact]:
     labels, boxes = maps.blobs("highlight")
     for index, (x0, y0, x1, y1) in enumerate((boxes[:MOST_SEEDS] * maps.cell_px).tolist()):
         if text := text_in(lines, (x0 - maps.cell_px, y0, x1 + maps.cell_px, y1)):
-            colour = tuple(np.median(_cell_colours(image, maps, labels == index + 1), axis=0).tolist())
+            colour = tuple(
+                np.median(_cell_colours(image, maps, labels == index + 1), axis=0).tolist()
+            )
             if chroma(colour) >= HIGHLIGHT_CHROMA and x1 - x0 >= 4 * maps.cell_px:
                 yield Fact("highlight", (x0, y0, x1, y1), text, colour_name(colour))

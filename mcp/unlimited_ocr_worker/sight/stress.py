@@ -116,7 +116,11 @@ def _tinted(code: Sequence[Line]) -> Iterator[Fact]:
     if not (tints["red"] and tints["green"]) and tints[""] < len(code) / 2:
         return
     marked = [line for line in code if _tint(line) and not line.text.isdecimal()]
-    signed = {round(line.place.y / line.place.size) for line in marked if line.text.lstrip("0123456789 ")[:1] in "+-"}
+    signed = {
+        round(line.place.y / line.place.size)
+        for line in marked
+        if line.text.lstrip("0123456789 ")[:1] in "+-"
+    }
     for line in sorted(marked, key=_tint, reverse=True):
         if round(line.place.y / line.place.size) not in signed:
             yield Fact("background", line.box, line.text, _tint(line))
