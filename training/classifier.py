@@ -47,10 +47,10 @@ class Network(nn.Module):
 def samples(page: Page, rng: Random) -> Iterator[Sample]:
     scale = pick_scale(page, rng, 0.6)
     found = [(state, box) for state, box in page.symbols for _ in range(COPIES if state else 2)]
-    for row in rng.sample(page.rows, min(len(found) // 8, len(page.rows))):
-        index = rng.randrange(len(row.text))
+    for row in rng.sample(page.rows, min(len(found) // 5, len(page.rows))):
+        index = rng.choice([0, rng.randrange(len(row.text))])
         x = float(row.edges[index].mean())
-        if row.text[index].isalnum():
+        if row.text[index].isalnum() or row.text[index] in "$#@%&?([{":
             found.append(
                 (
                     "text",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +67,7 @@ def _words(row: Row, page: Page) -> list[tuple[str, float, float]]:
     cuts = [0, *np.flatnonzero(row.spaced).tolist(), len(row.text)]
     hidden = [box for box in page.ignored if box[1] < row.y and box[3] > row.y - row.size]
     words = []
-    for a, b in zip(cuts, cuts[1:]):
+    for a, b in pairwise(cuts):
         x0, x1, text = row.edges[a, 0], row.edges[b - 1, 1], row.text[a:b]
         clipped = any(box[0] < x1 + CLIPPED_PX and box[2] > x0 - CLIPPED_PX for box in hidden)
         if all(map(classes_of, text)) and any(map(str.isalnum, text)) and not clipped:

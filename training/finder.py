@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 from random import Random
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn

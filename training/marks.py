@@ -50,7 +50,7 @@ def paint(image: Array, stroke: Stroke, colour: Colour, scale: float = 1) -> Non
         cv2.fillPoly(image, fixed, colour, cv2.LINE_AA, SHIFT)
     elif len(points) == 5 and scale == 1 and width < 3:  # a thin box lies on whole pixels
         for inset in range(round(width)):
-            corners = points[[0, 2]].astype(int) + [[inset], [-inset]]
+            corners = np.add(points[[0, 2]].astype(int), [[inset], [-inset]])
             cv2.rectangle(image, corners[0].tolist(), corners[1].tolist(), colour)
     else:  # OpenCV's smooth lines come out about a pixel wider than asked
         cv2.polylines(
@@ -148,7 +148,7 @@ def _highlight(box: Box, width: float, rng: Random) -> list[Stroke]:
         rng.uniform(-0.05, 0.45) * line * sign for sign in (-1, -1, 1, 1)
     ]
     middle = _wobble(np.linspace((x0, 0), (x1, 0), 16), rng.choice([0, 0.08 * line]), rng)
-    return [("highlight", np.vstack([middle + [0, y0], middle[::-1] + [0, y1]]), 0)]
+    return [("highlight", np.vstack([np.add(middle, [0, y0]), np.add(middle[::-1], [0, y1])]), 0)]
 
 
 def _wash(image: Array, polygon: Array, rng: Random) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -21,7 +22,7 @@ class Row:
     y: float
     size: float
     text: str
-    #: For each glyph: where it starts and ends, whether a space precedes it, and its styles as bits.
+    #: For each glyph: its start and end, whether a space precedes it, and its styles as bits.
     edges: Array
     spaced: Array
     styles: Array
@@ -30,7 +31,7 @@ class Row:
         """Split at the gaps that are wider than this."""
         wide = self.edges[1:, 0] - self.edges[:-1, 1] > gap_ems * self.size
         cuts = [0, *(np.flatnonzero(wide) + 1).tolist(), len(self.text)]
-        return [slice(a, b) for a, b in zip(cuts, cuts[1:])]
+        return [slice(a, b) for a, b in pairwise(cuts)]
 
     def box(self, piece: slice) -> Box:
         edges = self.edges[piece]

@@ -18,7 +18,7 @@ from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS, STYLES, class
 
 from .layers import Residual, conv
 from .marks import draw_marks
-from .pages import Page, Row
+from .pages import Box, Page, Row
 from .task import Sample, Task
 from .wear import SMALLEST_PX, pick_scale, worn
 
@@ -29,6 +29,8 @@ CHANNELS = 160
 SPACE = CHARACTERS.index(" ")
 #: The least contrast, in levels of 255, that is stretched to full.
 FAINTEST = 24
+#: For each line, how many icons are shown alone. Those that are also characters are not shown.
+ICONS_ALONE, STATUSES = 0.12, ("✓", "✗", "⚠")
 #: A sample with a loss far above this is likely illegible, and is given less weight.
 ILLEGIBLE = 12
 
@@ -80,6 +82,11 @@ def _script(character: str) -> int:
     return SCRIPTS.index(first if first in SCRIPTS else "Han" if wide else "")
 
 
+def _is_hangul(character: str) -> bool:
+    """Its syllables are the hardest to learn, so its lines are shown twice."""
+    return "가" <= character <= "힣"
+
+
 class _Strip:
     """A sample that pieces of lines are laid into, end to end, as the worker lays them."""
 
@@ -90,6 +97,10 @@ class _Strip:
         self.styles = np.full(FRAMES // 2, -1)
         self.scripts = np.zeros(FRAMES // 2, np.int64)
         self.used = 0
+
+    def add_blank(self, ink: Array, gap: int) -> None:
+        self.ink[:, self.used : self.used + ink.shape[1]] = ink
+        self.used += ink.shape[1] + gap
 
     def add_glyph(self, row: Row, index: int, x0: float, x1: float, spaced: bool) -> None:
         classes = classes_of(row.text[index])
@@ -129,12 +140,16 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
         if row.size * scale >= SMALLEST_PX
         for piece in row.pieces(gap_ems)
     ]
+    pieces += [(row, piece) for row, piece in pieces if any(map(_is_hangul, row.text[piece]))]
     rng.shuffle(pieces)
     strip = _Strip()
+    icons = [box for state, box in page.symbols if state not in STATUSES]
     for row, piece in pieces:
+        if icons and rng.random() < ICONS_ALONE and strip.used < WIDTH_PX - 60:
+            strip.add_blank(_cut_icon(image, rng.choice(icons), scale, rng), rng.randint(8, 20))
         if not all(classes_of(c) or _script(c) for c in row.text[piece]):
             continue
-        ink, edges = _cut(image, row, piece, scale, rng)
+        ink, edges = _cut(image, row, piece, icons, scale, rng)
         start, index = 0, 0
         while index < len(edges):
             room = WIDTH_PX - strip.used
@@ -163,16 +178,39 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
                 strip = _Strip()
 
 
-def _cut(image: Array, row: Row, piece: slice, scale: float, rng: Random) -> tuple[Array, Array]:
+def _cut(
+    image: Array, row: Row, piece: slice, icons: list[Box], scale: float, rng: Random
+) -> tuple[Array, Array]:
     """Cut a line as imprecisely as the finder does. Also return its glyphs' edges in the crop."""
     size, edges = row.size * scale, row.edges[piece] * scale
     x0 = float(edges[0, 0]) - rng.uniform(0.15, 0.75) * size
     x1 = float(edges[:, 1].max()) + rng.uniform(0.15, 0.75) * size
+    for left, top, right, bottom in icons if rng.random() < 0.4 else ():
+        if top < row.y - 0.3 * row.size < bottom:
+            x0 = (
+                left * scale - 0.3 * size
+                if -0.8 * size < x0 - right * scale < 0.5 * size and left * scale < x0
+                else x0
+            )
+            x1 = (
+                right * scale + 0.3 * size
+                if -0.8 * size < left * scale - x1 < 0.5 * size and right * scale > x1
+                else x1
+            )
     doubt = 1.5 if len(edges) < 4 else 1
     y = row.y * scale + rng.gauss(0, 0.025 * size + 0.1) * doubt
     line = crops.Baseline(x0, x1, y, size * (1 + rng.gauss(0, 0.04) * doubt))
     ink = crops.ink(crops.cut(image, line, stretch=rng.uniform(0.92, 1.08)))
     return ink, (edges - x0) * ink.shape[1] / (x1 - x0)
+
+
+def _cut_icon(image: Array, box: Box, scale: float, rng: Random) -> Array:
+    """Cut an icon as if the finder had taken it for a letter."""
+    x0, y0, x1, y1 = (value * scale for value in box)
+    size = max(x1 - x0, y1 - y0) * rng.uniform(0.8, 1.4)
+    y = (y0 + y1) / 2 + size * rng.gauss(crops.MIDDLE_EMS, 0.06)
+    room = size * rng.uniform(0.1, 0.35)
+    return crops.ink(crops.cut(image, crops.Baseline(x0 - room, x1 + room, y, size)))
 
 
 def loss(

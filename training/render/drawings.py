@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from random import Random
 
 from .themes import Theme, css, hsv
@@ -66,7 +67,7 @@ def edges(rng: Random, theme: Theme, width: int, height: int, nodes: list[tuple[
     """Return the thin arrows of a diagram, which must not be taken for a person's."""
     colour = theme.shade(rng.uniform(0.5, 1))
     shapes = f'<marker id=m refX=7 refY=3 markerWidth=8 markerHeight=6 orient=auto><path d="M0 0L8 3L0 6z" fill="{colour}"/></marker>'
-    for (x0, y0), (x1, y1) in zip(nodes, nodes[1:]):
+    for (x0, y0), (x1, y1) in pairwise(nodes):
         path = f"M{x0} {y0}Q{rng.choice([x0, (x0 + x1) / 2])} {(y0 + y1) / 2} {x1} {y1 - 18}"
         shapes += f'<path d="{path}" fill=none stroke="{colour}" stroke-width={rng.uniform(1, 1.6):.1f} marker-end="url(#m)"/>'
     return _svg(width, height, shapes, "")

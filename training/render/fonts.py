@@ -15,17 +15,46 @@ UNFIT = re.compile(
     r"Noto (?!(Sans|Serif|Mono|Sans Mono|Sans Display|(Sans|Serif) CJK KR)$)|Initials|Keyboard|Math"
     r"|dings?|Marlett|Symbol|Chorus|Z003|D0500|Smallcaps|Small Fonts|^System|^Fixedsys|^Courier$"
     r"|MS Sans|Unifont .|Brush|Pen |Un (?!Dotum|Batang|Graphic)|Awesome|CMU (?!Serif$|Sans Serif$"
-    r"|Typewriter Text$|Bright$)|League Mono .|IBM 3270 .|Latin Modern|Droid Sans Fallback|Icons"
+    r"|Typewriter Text$|Bright$)|League Mono .|IBM 3270 .|Latin Modern|Droid Sans Fallback|Lohit|IPA|Garuda|Icons"
 )
 #: Stand-ins for the fonts of macOS, Windows and phones, with how much more often they are used.
 FAVOURED = {
-    **{"Selawik": 50, "Inter": 40, "Roboto": 18, "Liberation Sans": 20, "TeX Gyre Heros": 14},
-    **{"Open Sans": 12, "Noto Sans": 10, "Tahoma": 10, "DejaVu Sans": 8, "Ubuntu": 7, "Lato": 4},
-    **{"Source Sans 3": 4, "Carlito": 5, "Liberation Serif": 8, "Inter Tight": 5, "Geist": 3},
-    **{"DejaVu Sans Mono": 16, "Hack": 4, "Inconsolata": 7, "Cascadia Code": 8, "Fira Code": 4},
-    **{"JetBrains Mono": 6, "Liberation Mono": 6, "Ubuntu Mono": 5, "Source Code Pro": 4},
-    **{"Roboto Mono": 4, "Noto Sans Mono": 3, "Noto Mono": 3, "Geist Mono": 3, "D2Coding": 2},
-    **{"Noto Sans CJK KR": 8, "Anonymous Pro": 2, "Fantasque Sans Mono": 2},
+    "Selawik": 50,
+    "Inter": 40,
+    "Roboto": 18,
+    "Liberation Sans": 20,
+    "TeX Gyre Heros": 14,
+    "Open Sans": 12,
+    "Noto Sans": 10,
+    "Tahoma": 10,
+    "DejaVu Sans": 8,
+    "Ubuntu": 7,
+    "Lato": 4,
+    "Source Sans 3": 4,
+    "Carlito": 5,
+    "Liberation Serif": 8,
+    "Inter Tight": 5,
+    "Geist": 3,
+    "DejaVu Sans Mono": 16,
+    "Hack": 4,
+    "Inconsolata": 7,
+    "Cascadia Code": 8,
+    "Fira Code": 4,
+    "JetBrains Mono": 6,
+    "Liberation Mono": 6,
+    "Ubuntu Mono": 5,
+    "Source Code Pro": 4,
+    "Roboto Mono": 4,
+    "Noto Sans Mono": 3,
+    "Noto Mono": 3,
+    "Geist Mono": 3,
+    "D2Coding": 2,
+    "Noto Sans CJK KR": 8,
+    "NanumGothic": 4,
+    "NanumBarunGothic": 4,
+    "Gothic A1": 4,
+    "Anonymous Pro": 2,
+    "Fantasque Sans Mono": 2,
 }
 #: One in this many of the other families is kept out of training, to test on.
 HELD_OUT = 12
@@ -41,7 +70,12 @@ class Family:
 class Fonts:
     def __init__(self, config: Path, held_out: bool) -> None:
         listing = subprocess.run(
-            ["fc-list", "--format", "%{family[0]}\t%{spacing}\t%{lang}\n", ":lang=en:outline=true"],
+            [
+                "fc-list",
+                "--format",
+                "%{family[0]}\t%{spacing}\t%{lang}\n",
+                ":charset=21-7e:outline=true",
+            ],
             env=os.environ | {"FONTCONFIG_FILE": str(config)},
             capture_output=True,
             text=True,

@@ -64,6 +64,7 @@ class Pane:
             f"background:{theme.wash(rng)}": 4,
             f"background:{css(strong)};color:{css(legible_on(strong))}": 2,
             f"background:{css(strong)};color:{css(mix(legible_on(strong), hsv(rng.random(), 1, 1), 0.6))}": 0.7,
+            f"background:{theme.shade(0.85)};color:{theme.shade(0)}": 1.5,
             f"outline:{self._line()}": 0.5,
             "text-decoration:line-through": 1,
             "font-weight:700": 4,
@@ -123,7 +124,7 @@ class Pane:
         columns = [
             (self.texts.value_kind(rng), rng.randint(6, 20), rng.choice("<<>")) for _ in range(8)
         ]
-        tabular = rng.random() < 0.3
+        tabular, stress = rng.random() < 0.3, rng.choice([0.03, 0.09, 0.3])
         for _ in self._rows(1.1):
             if tabular:
                 text = " ".join(
@@ -134,7 +135,7 @@ class Pane:
             else:
                 text = "" if rng.random() < 0.08 else self.texts.output(rng)
             html = "".join(
-                self._stressed(span(escape(part), f"color:{rng.choice(colours)}"), 0.09)
+                self._stressed(span(escape(part), f"color:{rng.choice(colours)}"), stress)
                 for part in re.split(r"( +|[()])", text)
                 if part
             )

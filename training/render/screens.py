@@ -13,8 +13,16 @@ from .texts import LANGUAGES, UNREAD, Texts
 from .themes import Theme, css, hsv
 
 KINDS: dict[Callable[[Pane], str], float] = {
-    **{Pane.code: 15, Pane.terminal: 17, Pane.framed: 3, Pane.prose: 14, Pane.table: 10},
-    **{Pane.menu: 11, Pane.form: 15, Pane.bars: 9, Pane.cards: 6, Pane.diagram: 1.5},
+    Pane.code: 15,
+    Pane.terminal: 17,
+    Pane.framed: 3,
+    Pane.prose: 14,
+    Pane.table: 10,
+    Pane.menu: 11,
+    Pane.form: 15,
+    Pane.bars: 9,
+    Pane.cards: 6,
+    Pane.diagram: 1.5,
 }
 Rect = tuple[int, int, int, int]
 

@@ -16,9 +16,33 @@ from unlimited_ocr_worker.ocr.alphabet import SIGNS
 
 #: How often a page is in each language.
 LANGUAGES = {
-    **{"en": 690, "ru": 50, "uk": 10, "bg": 4, "sr": 5, "el": 18, "ko": 60, "vi": 24, "de": 12},
-    **{"fr": 12, "es": 8, "pt": 7, "pl": 8, "cs": 7, "tr": 7, "hu": 4, "ro": 4, "sv": 3, "da": 3},
-    **{"is": 2, "lt": 2, "lv": 2, "hr": 2, "it": 2, "zh_CN": 20, "zh_TW": 4, "ja": 14},
+    "en": 690,
+    "ru": 50,
+    "uk": 10,
+    "bg": 4,
+    "sr": 5,
+    "el": 18,
+    "ko": 90,
+    "vi": 24,
+    "de": 12,
+    "fr": 12,
+    "es": 8,
+    "pt": 7,
+    "pl": 8,
+    "cs": 7,
+    "tr": 7,
+    "hu": 4,
+    "ro": 4,
+    "sv": 3,
+    "da": 3,
+    "is": 2,
+    "lt": 2,
+    "lv": 2,
+    "hr": 2,
+    "it": 2,
+    "zh_CN": 20,
+    "zh_TW": 4,
+    "ja": 14,
 }
 #: Languages whose script is only named. A pane in one of them now and then is enough for that.
 UNREAD = "ar ar fa he he th th hi hi bn ta te kn ml gu pa ka hy km my si am".split()
@@ -32,6 +56,8 @@ UNITS = "ms s µs ns KB MB GB kB KiB MiB B % px m h d ° °C K M G x".split()
 OPERATORS = (
     "== === != !== => -> <= >= && || :: := += -- ++ ... ** // << >> </ /> ?. | \\ ~ ^".split()
 )
+#: The 2,350 Hangul syllables of KS X 1001, which are those in everyday use.
+SYLLABLES = [bytes([a, b]).decode("euc-kr") for a in range(0xB0, 0xC9) for b in range(0xA1, 0xFF)]
 
 
 class Texts:
@@ -69,9 +95,14 @@ class Texts:
 
     def name(self, rng: Random) -> str:
         words = [self.word(rng) for _ in range(rng.randint(1, 3))]
+        if rng.random() < 0.2:
+            words.append(
+                rng.choice(["id", "id", "ids", "url", "io", "ui", "api", "ok", "index", "all"])
+            )
         camel = "".join(map(str.title, words))
         joined = [mark.join(words) for mark in "_-."]
         name = rng.choice([camel, camel[0].lower() + camel[1:], *joined, joined[0].upper()])
+        name = rng.choices(["{}", "{}_", "_{}", "__{}__"], [40, 3, 3, 2])[0].format(name)
         return name + (str(rng.randrange(20)) if rng.random() < 0.1 else "")
 
     def path(self, rng: Random) -> str:
@@ -95,6 +126,10 @@ class Texts:
                 *(self.name, self.name, self.path, self.url, self.word, self.label),
                 *(_count, _amount, _amount, _amount, _time, _date, _hash, _address, _single),
                 lambda r: r.choice(LEVELS),
+                lambda r: (
+                    r.choice(["^", "M-", "F", "_", "__"])
+                    + r.choice(string.ascii_uppercase + "\\_1")
+                ),
                 lambda r: f"{self.word(r)}@{self.word(r)}.com",
                 lambda r: r.choice(["v", "", "^"]) + ".".join(_count(r)[:2] for _ in range(3)),
                 lambda r: r.choice("-dl") + "".join(r.choice([c, c, "-"]) for c in "rwx" * 3),
@@ -130,6 +165,8 @@ class Texts:
         return (rng.choice(starts) if rng.random() < 0.4 else "") + "".join(parts).rstrip()
 
     def sentence(self, rng: Random, language: str = "en") -> str:
+        if language == "ko" and rng.random() < 0.3:  # the translations have too few syllables
+            return " ".join("".join(rng.choices(SYLLABLES, k=rng.randint(1, 4))) for _ in range(5))
         if language != "en" or rng.random() < 0.4:
             return rng.choice(_messages(language))
         at = rng.randrange(len(self._prose) - 20)

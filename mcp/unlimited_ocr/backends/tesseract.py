@@ -30,9 +30,19 @@ SCRIPTS = {
 }
 #: These are used only where the CPU backend has named the script.
 RARE_SCRIPTS = {
-    **{"Bengali": "ben", "Tamil": "tam", "Telugu": "tel", "Kannada": "kan", "Malayalam": "mal"},
-    **{"Gujarati": "guj", "Gurmukhi": "pan", "Georgian": "kat", "Armenian": "hye", "Khmer": "khm"},
-    **{"Myanmar": "mya", "Sinhala": "sin", "Ethiopic": "amh"},
+    "Bengali": "ben",
+    "Tamil": "tam",
+    "Telugu": "tel",
+    "Kannada": "kan",
+    "Malayalam": "mal",
+    "Gujarati": "guj",
+    "Gurmukhi": "pan",
+    "Georgian": "kat",
+    "Armenian": "hye",
+    "Khmer": "khm",
+    "Myanmar": "mya",
+    "Sinhala": "sin",
+    "Ethiopic": "amh",
 }
 FEW_LANGUAGES = 5  # with no more than this installed, the user chose each of them
 GAP_HEIGHTS = 1.5  # a wider gap in a line parts cells or panes

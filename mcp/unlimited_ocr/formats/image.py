@@ -1,4 +1,4 @@
-"""An image file: one page, or several in a TIFF."""
+"""An image file: one page, several in a TIFF, or the frames of an animation."""
 
 from __future__ import annotations
 
@@ -7,13 +7,23 @@ from ..page import Page
 from ..sources.inputs import MAX_IMAGE_BYTES, Input
 from .document import Document
 
+#: What a file of each kind has near its start if it may be an animation.
+_ANIMATED = {"gif": b"GIF", "png": b"acTL", "webp": b"ANIM", "avif": b"avis"}
+
 
 def open_image(source: Input, job: Job) -> Document:
-    data = source.read(MAX_IMAGE_BYTES)
-    paged = source.kind == "tiff" and job.worker.installed
-    count = job.ask.count_pages(data) if paged else 1
+    data, kind = source.read(MAX_IMAGE_BYTES), source.kind or ""
+    animated = kind in _ANIMATED and _ANIMATED[kind] in data[:4096]
+    count = (
+        job.ask.count_pages(data) if (animated or kind == "tiff") and job.worker.installed else 1
+    )
 
     def read(number: int, job: Job) -> Page:
         return job.backend.read(Image(data, source.kind, number - 1, job.options.region), job)
 
+    if animated and count > 1 and not job.options.pages:
+        note = (
+            f'This is the first of an animation\'s {count} frames. pages="{count}" gives the last.'
+        )
+        return Document(1, read, notes=(note,))
     return Document(count, read)

@@ -67,7 +67,7 @@ def _are_cells(left: list[Line], right: list[Line], wall: Box, rules: Rules) -> 
     paired = sum(any(abs(a[0].box.y - b[0].box.y) < 0.3 * height for b in more) for a in fewer)
     short = min(max(len(line.text) for line in side) for side in (left, right)) < 16
     return paired >= 0.85 * len(fewer) and (
-        short or len(fewer) >= 0.85 * len(more) and not left[0].pitch
+        short or (len(fewer) >= 0.85 * len(more) and not left[0].pitch)
     )
 
 

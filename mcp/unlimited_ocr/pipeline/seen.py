@@ -1,4 +1,4 @@
-"""Say in the header what the text cannot show: what a person drew, and what the program stresses."""
+"""Say in the header what the text cannot show: what a person drew, and what is stressed."""
 
 from __future__ import annotations
 

@@ -39,6 +39,9 @@ class Baseline:
     def y_at(self, x: float) -> float:
         return self.y + self.slope * (x - self.x0)
 
+    def between(self, x0: float, x1: float) -> Baseline:
+        return Baseline(x0, x1, self.y_at(x0), self.size, self.slope)
+
 
 def cut(image: Array, line: Baseline, height_px: int = HEIGHT_PX, stretch: float = 1.0) -> Array:
     """Return the line, level and at a fixed size."""

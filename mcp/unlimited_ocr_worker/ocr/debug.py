@@ -34,7 +34,10 @@ def write_stages(folder: Path, screen: Screen, lines: Sequence[Line], verdict: s
     pictures["4-lines"] = _boxed(image, ((line.box for line in lines), GREEN), (dropped, RED))
     notes = [verdict, "", *(_about(line) for line in lines), ""]
     notes += [f"symbol {_at(s.box)} {s.state or 'icon'} {s.chance:.2f}" for s in screen.symbols]
-    notes += [f"dropped {_at(line.box)} {line.text!r}: {why}" for line, why in screen.dropped]
+    notes += [
+        f"dropped {_at(line.box_of(line.words[0]))} {line.text!r}: {why}"
+        for line, why in screen.dropped
+    ]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, pixels in pictures.items():

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from .alphabet import CHARACTERS, SCRIPTS, STYLES
+from .crops import EM_PX, FRAME_PX
 from .lines import Colour, Line, Word
 from .recogniser import Frames
 
@@ -30,9 +31,9 @@ def decode(frames: Frames) -> Line:
     inked = classes != SPACE
     spaced = np.append(True, ~inked[:-1])[inked]
     starts, ends, classes = starts[inked], ends[inked], classes[inked]
-    script = _script(frames.scripts)
+    script, ems = _script(frames.scripts)
     if not len(starts):
-        return Line(frames.place, (), script=script)
+        return Line(frames.place, (), script=script, script_ems=ems)
     xs = frames.x_of((starts + ends - 1) / 2)
     spaced[1:] |= np.diff(xs) > APART_EMS * frames.place.size
     styles = frames.styles[starts]
@@ -51,7 +52,7 @@ def decode(frames: Frames) -> Line:
             word = _doubted(word, frames, span, open_frames[shares[index] : shares[index + 1]])
         words.append(word if plain else _styled(word, styles[a:b]))
     mono, bold = styles[:, [_MONO, _BOLD]].mean(axis=0).tolist()
-    return Line(frames.place, tuple(words), mono, bold, script=script)
+    return Line(frames.place, tuple(words), mono, bold, script=script, script_ems=ems)
 
 
 def _spelt(path: Sequence[int]) -> str:
@@ -83,13 +84,12 @@ def _styled(word: Word, styles: Array) -> Word:
     return word._replace(text="".join(map(str.__add__, marks, word.text)), styles=names)
 
 
-def _script(chances: Array) -> str:
+def _script(chances: Array) -> tuple[str, float]:
+    """Return the script that cannot be read, if any, and for how many ems it shows."""
     foreign = chances[chances[:, 0] < 0.3]
-    return (
-        SCRIPTS[int(foreign[:, 1:].sum(axis=0).argmax()) + 1]
-        if len(foreign) >= SCRIPT_FRAMES
-        else ""
-    )
+    if len(foreign) < SCRIPT_FRAMES:
+        return "", 0
+    return SCRIPTS[int(foreign[:, 1:].sum(axis=0).argmax()) + 1], len(foreign) * FRAME_PX / EM_PX
 
 
 def colours(frames: Frames, x0: float, x1: float) -> tuple[Colour, Colour]:

@@ -47,6 +47,14 @@ class Maps:
         x0, y0, x1, y1 = (max(int(value / self.cell_px), 0) for value in box)
         return self.area(name)[y0 : y1 + 1, x0 : x1 + 1]
 
+    def favours_text(self, x: float, y: float) -> bool:
+        """Say whether a place looks more like a line of text than like a symbol."""
+        symbol = self.area("symbol")
+        row, column = np.clip(
+            [int(y / self.cell_px), int(x / self.cell_px)], 0, np.subtract(symbol.shape, 1)
+        )
+        return bool(self.lines[0, 2 * row : 2 * row + 2, column].max() > symbol[row, column])
+
     @cached_property
     def baselines(self) -> list[Baseline]:
         band, drop, size = self.lines

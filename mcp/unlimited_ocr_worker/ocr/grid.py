@@ -15,6 +15,8 @@ from .lines import Line
 TELLING = 6
 #: How far from its cell's middle a monospace character is read at most on average, in cells.
 SCATTER = 0.16
+#: Characters nearer than this many cells have no room for a space between them.
+TOUCHING = 1.35
 
 
 @dataclass
@@ -37,11 +39,18 @@ def on_grids(lines: Sequence[Line]) -> list[Line]:
                 grids.append(grid := _Grid(pitch, line.place.size, 0))
             grid.weight += cells**3
             grid.pitch += (pitch - grid.pitch) * cells**3 / grid.weight
-    return [_placed(line, pitch, grids) for line, pitch in zip(lines, own)]
+    lengths = [len(line.text) for line in lines]
+    share = sum(length for length, pitch in zip(lengths, own) if pitch) / max(sum(lengths), 1)
+    return [_placed(line, pitch, grids, share) for line, pitch in zip(lines, own)]
 
 
 def _steps(line: Line) -> list[float]:
-    return [b - a for word in line.words if word.text.isascii() for a, b in pairwise(word.xs)]
+    return [
+        b - a
+        for word in line.words
+        if max(word.text) < "\u1100" or word.text[1:].isascii()
+        for a, b in pairwise(word.xs)
+    ]
 
 
 def _own_pitch(line: Line) -> float | None:
@@ -56,7 +65,7 @@ def _own_pitch(line: Line) -> float | None:
     return pitch if abs(xs - xs.mean() - pitch * cells).mean() < SCATTER * pitch else None
 
 
-def _placed(line: Line, own: float | None, grids: list[_Grid]) -> Line:
+def _placed(line: Line, own: float | None, grids: list[_Grid], share: float) -> Line:
     if own:
         return _spaced(
             line,
@@ -65,7 +74,8 @@ def _placed(line: Line, own: float | None, grids: list[_Grid]) -> Line:
             ).pitch,
         )
     size, steps = line.place.size, _steps(line)
-    if line.mono < (0.5 if len(steps) >= TELLING else 0.25) or not line.words:
+    # A few characters say little of their font, so there the page's usual font is believed.
+    if line.mono < (0.5 if len(steps) >= TELLING else 0.6 - share / 2) or not line.words:
         return line
     fit = [grid for grid in grids if abs(size / grid.size - 1) < 0.2]
     if len(steps) >= 3:
@@ -76,15 +86,22 @@ def _placed(line: Line, own: float | None, grids: list[_Grid]) -> Line:
 def _spaced(line: Line, pitch: float) -> Line:
     words = [line.words[0]]
     for last, word in pairwise(line.words):
-        cells = round((word.xs[0] - last.xs[-1]) / pitch)
-        plain = word.spaces and (last.text[-1] + word.text[0]).isascii()
-        words.append(word._replace(spaces=max(cells - 1, 1)) if plain else word)
+        cells = (word.xs[0] - last.xs[-1]) / pitch
+        if not (last.text[-1] + word.text[0]).isascii():
+            words.append(word)
+        elif cells < TOUCHING:
+            before = words.pop()
+            words.append(
+                before._replace(
+                    text=before.text + word.text,
+                    xs=[*before.xs, *word.xs],
+                    chance=min(before.chance, word.chance),
+                )
+            )
+        else:
+            words.append(word._replace(spaces=max(round(cells) - 1, 1)))
     first, last_word = words[0].xs[:4], words[-1].xs[:-5:-1]
     x0 = median(x - pitch * (i + 0.5) for i, x in enumerate(first))
     x1 = median(x + pitch * (i + 0.5) for i, x in enumerate(last_word))
-    place = (
-        replace(line.place, x0=x0, x1=x1, y=line.place.y_at(x0))
-        if line.text.isascii()
-        else line.place
-    )
+    place = line.place.between(x0, x1) if line.text.isascii() else line.place
     return replace(line, place=place, words=tuple(words), pitch=pitch)

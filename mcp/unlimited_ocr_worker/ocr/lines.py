@@ -39,8 +39,9 @@ class Line:
     bold: float = 0.0
     #: The width of a character, if it is set on a grid.
     pitch: float | None = None
-    #: The script of what could not be read in it.
+    #: The script of what could not be read in it, and the length of that.
     script: str = ""
+    script_ems: float = 0.0
     #: The colours of its text and of what lies behind that.
     colours: tuple[Colour, Colour] | None = None
 

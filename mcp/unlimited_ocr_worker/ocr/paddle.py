@@ -14,16 +14,18 @@ from .lines import Word
 from .models import model_path, open_session
 
 HEIGHT_PX = 48
+#: Text from a screen is clean enough to be read this much narrower, which saves as much time.
+NARROWED = 0.8
 
 
 class Paddle:
     def __init__(self, size: str, cache: Path) -> None:
-        self._session = open_session(model_path("rec", size, cache), arena=False)
+        self._session = open_session(model_path("rec", size, cache), arena=True)
         listed = self._session.get_modelmeta().custom_metadata_map["character"]
         self._characters = ["", *listed.splitlines(), " "]
 
     def read(self, image: Array, place: Baseline) -> tuple[Word, ...]:
-        return self.read_crop(crops.cut(image, place, HEIGHT_PX), place)
+        return self.read_crop(crops.cut(image, place, HEIGHT_PX, NARROWED), place)
 
     def read_crop(self, crop: Array, place: Baseline) -> tuple[Word, ...]:
         per_px = (place.x1 - place.x0) / crop.shape[1]

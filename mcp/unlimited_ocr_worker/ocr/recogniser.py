@@ -41,12 +41,12 @@ class Recogniser:
     def __init__(self, pool: Executor) -> None:
         self._session, self._pool = own_model("recogniser"), pool
 
-    def read(self, image: Array, places: Sequence[Baseline], stretch: float = 1.0) -> list[Frames]:
-        strips = self._pool.map(lambda some: self._read(image, some, stretch), _strips(places))
+    def read(self, image: Array, places: Sequence[Baseline]) -> list[Frames]:
+        strips = self._pool.map(lambda some: self._read(image, some), _strips(places))
         return [frames for strip in strips for frames in strip]
 
-    def _read(self, image: Array, places: list[Baseline], stretch: float) -> list[Frames]:
-        cuts = [crops.cut(image, place, stretch=stretch) for place in places]
+    def _read(self, image: Array, places: list[Baseline]) -> list[Frames]:
+        cuts = [crops.cut(image, place) for place in places]
         starts = np.cumsum([0] + [(crop.shape[1] + GAP_PX) // 4 * 4 for crop in cuts]).tolist()
         strip = np.zeros((1, crops.HEIGHT_PX, starts[-1], 3), np.uint8)
         for start, crop in zip(starts, cuts):

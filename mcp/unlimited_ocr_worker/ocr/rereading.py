@@ -1,78 +1,131 @@
-"""Read doubtful words again, in other crops and by another model, and let the readings vote."""
+"""Read doubtful words again, in another crop and by another model, and let the readings vote."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from .crops import Baseline
 from .lines import MARGIN_EMS, Line, Word, joined
 
-#: Reads places in the image. It gives None for one that it has no opinion on.
-Opinion = Callable[[Sequence[Baseline]], Sequence[Sequence[Word] | None]]
+Opinion = Callable[[Sequence[Baseline]], Sequence[Sequence[Word]]]
 
-#: A word is read again below this chance, and named as doubtful below that share of the votes.
-REREAD, NAMED = 0.9, 0.7
-#: The most that is read again for one word, either side of it.
-CONTEXT_EMS = 5
+#: Below this chance a word is read again by our model, and below that share of the votes by PP-OCR.
+REREAD, ASKED = 0.92, 0.85
+#: A word with less than this share of the votes is named in the header.
+NAMED = 0.66
+#: PP-OCR is the larger model, and its mistakes are not ours, so its vote counts for more.
+OTHER_WEIGHT = 2
+#: It costs as much for a word as ours does for a paragraph, so it gets only the most doubtful.
+MOST_ASKED = 60
+#: A second crop shows the glyphs this much larger, and this much of the line either side.
+ZOOM, CONTEXT_EMS = 1.1, 4
 
 
 @dataclass
-class Doubt:
-    """A run of doubtful words in one line, and what the readers have made of it."""
-
+class _Doubt:
     line: int
-    words: slice
-    #: The place to read again, which has some words either side.
+    word: int
     place: Baseline
-    #: The run reaches from x0 to x1, halfway to its neighbours.
+    #: Where the line may be cut between words, and the two such places that enclose this word.
+    cuts: list[float]
     x0: float
     x1: float
     readings: list[tuple[Word, ...]] = field(default_factory=list)
     votes: dict[str, float] = field(default_factory=dict)
 
+    def with_context(self) -> Baseline:
+        reach = CONTEXT_EMS * self.place.size
+        near = [x for x in self.cuts if self.x0 - reach < x < self.x1 + reach]
+        return replace(self.place.between(near[0], near[-1]), size=self.place.size / ZOOM)
+
+    def alone(self) -> Baseline:
+        return self.place.between(self.x0, self.x1)
+
     def add(self, words: Sequence[Word], weight: float = 1) -> None:
-        """Count a reading, unless it has joined the run to a neighbour."""
+        """Count a reading, unless it has joined the word to a neighbour."""
         inside = tuple(word for word in words if word.xs[-1] > self.x0 and word.xs[0] < self.x1)
         if inside and (inside[0].xs[0] < self.x0 or inside[-1].xs[-1] > self.x1):
             return
         self.readings.append(inside)
         weakest = min(inside, key=lambda word: word.chance, default=Word("", (), 0.7))
-        self._vote(joined(inside), weight * (0.1 + weakest.chance))
+        self._vote(inside, weight * (0.1 + weakest.chance))
         if weakest.other is not None:
-            other = [
-                word._replace(text=weakest.other) if word is weakest else word for word in inside
-            ]
-            self._vote(joined(other).strip(), weight * (1 - weakest.chance) * 0.8)
+            other = [w._replace(text=weakest.other) if w is weakest else w for w in inside]
+            self._vote(other, weight * (1 - weakest.chance) * 0.8)
 
-    def _vote(self, text: str, weight: float) -> None:
+    def _vote(self, words: Sequence[Word], weight: float) -> None:
+        text = joined(words).strip()
         self.votes[text] = self.votes.get(text, 0) + weight
 
-    def verdict(self) -> tuple[tuple[Word, ...], float, str | None]:
-        """Return the best reading, its share of the votes, and the best of the others."""
+    @property
+    def share(self) -> float:
+        return max(self.votes.values()) / sum(self.votes.values())
+
+    def verdict(self) -> Iterator[Word]:
         words = max(self.readings, key=lambda reading: self.votes[joined(reading)])
         others = {text: votes for text, votes in self.votes.items() if text != joined(words)}
-        other = max(others, key=others.__getitem__, default=None)
-        return words, self.votes[joined(words)] / sum(self.votes.values()), other
+        share = self.votes[joined(words)] / sum(self.votes.values())
+        other = max(others, key=others.__getitem__) if share < NAMED else None
+        for word in words:
+            named = other if word is words[0] and _is_word(word.text) else None
+            yield word._replace(chance=share, other=named, styles=self.readings[0][0].styles)
 
 
-def find_doubts(lines: Sequence[Line]) -> Iterator[Doubt]:
+def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
+    """Only a word that stays in doubt keeps its other reading."""
+    doubts = list(_doubts(lines))
+    for doubt, words in zip(doubts, ours([doubt.with_context() for doubt in doubts])):
+        doubt.add(words)
+    asked = [d for d in doubts if d.share < ASKED and _is_latin(lines[d.line], d.readings[0][0])]
+    if asked := sorted(asked, key=lambda doubt: doubt.share)[:MOST_ASKED]:
+        for doubt, words in zip(asked, other([doubt.alone() for doubt in asked])):
+            if words and joined(words).isascii():
+                doubt.add(words, OTHER_WEIGHT)
+    verdicts = {(doubt.line, doubt.word): doubt for doubt in doubts}
+
+    def settled(number: int, line: Line) -> Iterator[Word]:
+        for index, word in enumerate(line.words):
+            if doubt := verdicts.get((number, index)):
+                yield from doubt.verdict()
+            else:
+                yield word if word.other is None else word._replace(other=None)
+
+    return [replace(line, words=tuple(settled(number, line))) for number, line in enumerate(lines)]
+
+
+def _is_word(text: str) -> bool:
+    return sum(map(str.isalnum, text)) > 1
+
+
+def _is_latin(line: Line, word: Word) -> bool:
+    """PP-OCR reads other alphabets as Latin, and drops raised marks and some accents."""
+    letters = [c for c in line.text if c.isalpha()]
+    return (
+        _is_word(word.text)
+        and "^" not in word.text
+        and sum(map(str.isascii, letters)) >= 0.9 * len(letters)
+        and sum(not c.isascii() for c in word.text) * 3 < len(word.text)
+        and not any("\u0300" <= c <= "\u036f" for c in word.text)
+    )
+
+
+def _doubts(lines: Sequence[Line]) -> Iterator[_Doubt]:
     for number, line in enumerate(lines):
         words, place = line.words, line.place
-        for index, word in enumerate(words):
-            if word.chance >= REREAD or line.script:
-                continue
-            edges = [place.x0, *((a.xs[-1] + b.xs[0]) / 2 for a, b in pairwise(words)), place.x1]
-            reach = (CONTEXT_EMS + MARGIN_EMS) * place.size
-            x0 = min(edge for edge in edges if edge > edges[index] - reach)
-            x1 = max(edge for edge in edges if edge < edges[index + 1] + reach)
-            doubt = Doubt(
-                number,
-                slice(index, index + 1),
-                replace(place, x0=x0, x1=x1, y=place.y_at(x0)),
-                edges[index],
-                edges[index + 1],
-            )
-            doubt.add([word])
+        open_words = [
+            i for i, word in enumerate(words) if word.chance < REREAD and word.other is not None
+        ]
+        if not open_words or line.script:
+            continue
+        room = MARGIN_EMS * place.size
+        cuts = [
+            place.x0 - room,
+            *((a.xs[-1] + b.xs[0]) / 2 for a, b in pairwise(words)),
+            place.x1 + room,
+        ]
+        for index in open_words:
+            doubt = _Doubt(number, index, place, cuts, cuts[index], cuts[index + 1])
+            doubt.add([words[index]])
             yield doubt

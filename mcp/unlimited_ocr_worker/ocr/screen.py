@@ -6,15 +6,18 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, pairwise
 
 from ..arrays import Array
-from .crops import MIDDLE_EMS, Baseline
+from .crops import Baseline
 from .decoding import colours, decode
 from .finder import Finder, Maps
 from .lines import Line, Word, rows_of, to_read
 from .paddle import Paddle
 from .recogniser import Frames, Recogniser
+from .rereading import reread
+from .sifting import sift, without_stray_scripts
 from .spelling import spell
 from .symbols import Classifier, Symbol
 
@@ -38,32 +41,40 @@ class ScreenReader:
         self._pool, self._paddle = pool, paddle
         loading = pool.submit(Recogniser, pool)
         self._finder, self._classifier = Finder(pool, threads), Classifier()
-        self.recogniser = loading.result()
+        self._recogniser = loading.result()
 
     def read(self, image: Array) -> Screen:
         maps = self._finder.find(image)
         finding = self._pool.submit(self._classifier.find, image, maps)
         rows = rows_of(maps.baselines)
-        frames = self.recogniser.read(image, [to_read(row) for row in rows])
-        read = [decode(one) for one in frames]
+        frames = self._recogniser.read(image, [to_read(row) for row in rows])
+        read = without_stray_scripts([decode(one) for one in frames])
         if han := [index for index, line in enumerate(read) if line.script == "Han"]:
-            paddle = self._paddle()
-            for index, words in zip(
-                han, self._pool.map(lambda i: paddle.read(image, read[i].place), han)
-            ):
-                read[index] = replace(read[index], words=words, script="")
+            for index, words in zip(han, self._by_paddle(image, [read[i].place for i in han])):
+                if any(ord(c) >= 0x2E80 for word in words for c in word.text):
+                    read[index] = replace(read[index], words=words)
+                read[index] = replace(read[index], script="")
         symbols = finding.result()
         lines, dropped = [], []
         for row, one, whole in zip(rows, frames, read):
             for line in _parted(whole, row):
-                kept, reasons = _sifted(line, symbols)
+                kept, reasons = sift(line, symbols, maps)
                 dropped += reasons
                 if kept.words or kept.script:
                     lines.append(replace(kept, colours=colours(one, line.place.x0, line.place.x1)))
         return Screen(image, maps, symbols, frames, lines, dropped)
 
     def settle(self, screen: Screen) -> list[Line]:
-        return spell(screen.lines)
+        """Return the final text, which is worth its cost only if this reading is the one kept."""
+
+        def ours(places: Sequence[Baseline]) -> list[tuple[Word, ...]]:
+            return [decode(one).words for one in self._recogniser.read(screen.image, places)]
+
+        lines = reread(screen.lines, ours, partial(self._by_paddle, screen.image))
+        return [line for line in spell(lines) if line.words or line.script]
+
+    def _by_paddle(self, image: Array, places: Sequence[Baseline]) -> list[tuple[Word, ...]]:
+        return list(self._pool.map(partial(self._paddle().read, image), places))
 
 
 def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:
@@ -88,30 +99,4 @@ def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:
         x0, x1 = starts[index], ends[index]
         if words and not line.script:
             x0, x1 = min(x0, words[0].xs[0] - 0.2 * size), max(x1, words[-1].xs[-1] + 0.2 * size)
-        yield replace(
-            line, place=replace(line.place, x0=x0, x1=x1, y=line.place.y_at(x0)), words=words
-        )
-
-
-def _sifted(line: Line, symbols: Sequence[Symbol]) -> tuple[Line, list[tuple[Line, str]]]:
-    place = line.place
-    y = place.y - MIDDLE_EMS * place.size
-    near = [
-        s
-        for s in symbols
-        if s.box[1] <= y <= s.box[3] and s.box[0] < place.x1 and s.box[2] > place.x0
-    ]
-
-    def reason(word: Word) -> str:
-        if (
-            any(s.holds(word.xs[0], y) and s.holds(word.xs[-1], y) for s in near)
-            and word.text not in "✓✗⚠"
-        ):
-            return "it is an icon"
-        if len(line.words) == 1 and len(word.xs) <= 2 and word.chance < 0.5:
-            return "a lone mark, and a doubtful one"
-        return ""
-
-    reasons = [(word, reason(word)) for word in line.words]
-    dropped = [(replace(line, words=(word,)), why) for word, why in reasons if why]
-    return replace(line, words=tuple(word for word, why in reasons if not why)), dropped
+        yield replace(line, place=line.place.between(x0, x1), words=words)

@@ -13,6 +13,8 @@ from .lines import Line
 _OWN = {"CYRILLIC": set(CYRILLIC), "GREEK": set(GREEK) | set("ГПФ")}
 _TABLES = {script: str.maketrans(pairs) for script, pairs in LOOKALIKES.items()}
 _LETTERS = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+")
+#: Jamo and accents that made no character with their neighbours.
+_ORPHANS = re.compile("[\u1100-\u11ff\u0300-\u036f]")
 #: These look-alikes are letters only in some languages, so they do not make a word Cyrillic.
 _SELDOM = set("IJSijs")
 
@@ -52,10 +54,10 @@ def _spelt(line: Line, page: str | None) -> Line:
         return letters.translate(_TABLES[script]) if script else letters
 
     def written(text: str) -> str:
-        return unicodedata.normalize("NFC", _LETTERS.sub(restore, text))
+        return _ORPHANS.sub("", unicodedata.normalize("NFC", _LETTERS.sub(restore, text)))
 
     words = (
         word._replace(text=written(word.text), other=word.other and written(word.other))
         for word in line.words
     )
-    return replace(line, words=tuple(words))
+    return replace(line, words=tuple(word for word in words if word.text))

@@ -90,8 +90,7 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
             other.text == word.text and abs(other.xs[0] - x) < ems[index] for other in line.words
         ):
             continue  # the recogniser has read it as a character
-        left = min(line.place.x0, x0)
-        place = replace(line.place, x0=left, x1=max(line.place.x1, x1), y=line.place.y_at(left))
+        place = line.place.between(min(line.place.x0, x0), max(line.place.x1, x1))
         words = sorted([*line.words, word], key=lambda word: word.xs[0])
         result[index] = replace(line, place=place, words=tuple(words))
     return result

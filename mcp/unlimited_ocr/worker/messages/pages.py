@@ -60,7 +60,7 @@ def _block_from_wire(block: WireBlock) -> Block:
     box = Box(*block["box"]) if "box" in block else None
     if polygon := block.get("polygon"):
         box = around(Box(float(x), float(y), float(x), float(y)) for x, y in polygon)
-    words = tuple(Word(text, Box(*edges), *rest) for text, edges, *rest in block.get("words", ()))
+    words = tuple(Word(w[0], Box(*w[1]), *w[2:]) for w in block.get("words", ()))
     confidence = block.get("confidence")
     return Block(
         str(block["text"]),

@@ -1,0 +1,68 @@
+"""Leave out what was read but is no text, and say why."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .crops import MIDDLE_EMS
+from .finder import Maps
+from .lines import Line, Word
+from .symbols import Symbol
+
+#: An icon can look like one letter of any script. A script is believed once it shows for longer.
+SCRIPT_EMS = {"Han": 1.7}
+USUAL_SCRIPT_EMS = 2.5
+#: These open a node of a tree. Programs draw them as icons or as characters, and they look alike.
+TWISTIES = "▶▼"
+SURE = 0.9
+
+
+def without_stray_scripts(lines: Sequence[Line]) -> list[Line]:
+    """Short runs take the script of the page's long ones, since the rare scripts are confused."""
+    believed = Counter[str]()
+    for line in lines:
+        in_text = line.script == "Han" and len(line.words) > 1
+        if line.script_ems >= SCRIPT_EMS.get(line.script, USUAL_SCRIPT_EMS) / (1 + in_text):
+            believed[line.script] += round(line.script_ems)
+    names = [name for name, ems in believed.most_common() if 5 * ems >= max(believed.values())]
+    return [
+        line
+        if not line.script or line.script in names
+        else replace(line, script="".join(names[:1]))
+        for line in lines
+    ]
+
+
+def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[tuple[Line, str]]]:
+    place = line.place
+    y = place.y - MIDDLE_EMS * place.size
+    near = [
+        s
+        for s in symbols
+        if s.box[1] <= y <= s.box[3] and s.box[0] < place.x1 and s.box[2] > place.x0
+    ]
+
+    def reason(word: Word) -> str:
+        if len(word.xs) > 3:
+            return ""
+        symbol = next((s for s in near if s.holds(word.xs[0], y) and s.holds(word.xs[-1], y)), None)
+        if symbol and word.text != symbol.state:
+            is_text = word.chance > SURE and maps.favours_text((word.xs[0] + word.xs[-1]) / 2, y)
+            if symbol.state or not is_text:
+                return "it is an icon"
+        if word.text in TWISTIES:
+            return "it opens a tree"
+        if len(line.words) == 1 and len(word.xs) <= 2 and word.chance < 0.5:
+            return "a lone mark, and a doubtful one"
+        return ""
+
+    reasons = [(word, reason(word)) for word in line.words]
+    dropped = [(replace(line, words=(word,)), why) for word, why in reasons if why]
+    kept = [word for word, why in reasons if not why]
+    if kept and len(kept[0].text) > 1 and kept[0].text[0] in TWISTIES:
+        kept[0] = kept[0]._replace(text=kept[0].text[1:], xs=kept[0].xs[1:])
+    if kept and kept[0].xs[0] != line.words[0].xs[0]:
+        place = place.between(kept[0].xs[0] - 0.3 * place.size, place.x1)
+    return replace(line, place=place, words=tuple(kept)), dropped
