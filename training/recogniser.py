@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from random import Random
 
@@ -29,6 +31,9 @@ CHANNELS = 160
 SPACE = CHARACTERS.index(" ")
 #: The least contrast, in levels of 255, that is stretched to full.
 FAINTEST = 24
+#: A glyph that makes up less of the text than this is shown more often.
+RARE_SHARE = 1 / 1200
+_GLYPH = re.compile(r"(\W|_)\1{1,2}|.")
 #: For each line, how many icons are shown alone. Those that are also characters are not shown.
 ICONS_ALONE, STATUSES = 0.12, ("✓", "✗", "⚠")
 #: A sample with a loss far above this is likely illegible, and is given less weight.
@@ -82,9 +87,22 @@ def _script(character: str) -> int:
     return SCRIPTS.index(first if first in SCRIPTS else "Han" if wide else "")
 
 
-def _is_hangul(character: str) -> bool:
-    """Its syllables are the hardest to learn, so its lines are shown twice."""
-    return "가" <= character <= "힣"
+_met = Counter[str]()
+
+
+def _rare_pieces(rows: list[Row], rng: Random) -> Iterator[tuple[Row, slice]]:
+    """Yield a few glyphs around the rarest characters, and rows of one mark, to show them again."""
+    found = [(row, match) for row in rows for match in _GLYPH.finditer(row.text)]
+    _met.update(match[0] for _, match in found)
+    usual = RARE_SHARE * _met.total()
+    for row, match in found:
+        if (count := _met[match[0]]) < usual and classes_of(match[0][0]):
+            # Hangul has thousands of syllables, which share their parts.
+            times = 0.2 if "가" <= match[0] <= "힣" else min((usual / count) ** 0.5 - 1, 4)
+            piece = next(piece for piece in row.pieces(2) if piece.stop > match.start())
+            for _ in range(int(times + rng.random())):
+                start = max(match.start() - rng.randint(1, 5), piece.start)
+                yield row, slice(start, min(match.end() + rng.randint(1, 5), piece.stop))
 
 
 class _Strip:
@@ -134,13 +152,10 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
     scale = pick_scale(page, rng, 0.55)
     image = worn(image, scale, rng)
     gap_ems = rng.uniform(1, 2.2)
-    pieces = [
-        (row, piece)
-        for row in page.rows
-        if row.size * scale >= SMALLEST_PX
-        for piece in row.pieces(gap_ems)
-    ]
-    pieces += [(row, piece) for row, piece in pieces if any(map(_is_hangul, row.text[piece]))]
+    legible = [row for row in page.rows if row.size * scale >= SMALLEST_PX]
+    pieces = [(row, piece) for row in legible for piece in row.pieces(gap_ems)]
+    rare = list(_rare_pieces(legible, rng))
+    pieces += rng.sample(rare, min(len(rare), len(pieces)))
     rng.shuffle(pieces)
     strip = _Strip()
     icons = [box for state, box in page.symbols if state not in STATUSES]
@@ -185,6 +200,10 @@ def _cut(
     size, edges = row.size * scale, row.edges[piece] * scale
     x0 = float(edges[0, 0]) - rng.uniform(0.15, 0.75) * size
     x1 = float(edges[:, 1].max()) + rng.uniform(0.15, 0.75) * size
+    # A piece of a word ends where its neighbouring glyph begins.
+    x0 = max(x0, float(row.edges[piece.start - 1, 1]) * scale) if piece.start else x0
+    x1 = min(x1, float(row.edges[piece.stop, 0]) * scale) if piece.stop < len(row.text) else x1
+    x1 = max(x1, x0 + 2)
     for left, top, right, bottom in icons if rng.random() < 0.4 else ():
         if top < row.y - 0.3 * row.size < bottom:
             x0 = (

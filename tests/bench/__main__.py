@@ -12,12 +12,13 @@ from rigs.product import ROOT
 
 from .measuring import configure
 
-USUAL = ("screens", "startup", "database", "model", "documents", "web", "interfaces")
+USUAL = ("real", "screens", "startup", "database", "model", "documents", "web", "interfaces")
 
 parser = argparse.ArgumentParser(prog="tests/bench/run")
 parser.add_argument("names", nargs="*", help=f"{', '.join(USUAL)} (the default: all), or weights")
 parser.add_argument("--seed", type=int, default=0, help="of the screenshots that are rendered")
 parser.add_argument("--screens", type=os.path.abspath, help="a folder to use in their place")
+parser.add_argument("--rounds", type=int, default=3, help="of reading the screenshots")
 options = parser.parse_args()
 if unknown := set(options.names) - {*USUAL, "weights"}:
     parser.error(f"there is no benchmark {unknown.pop()}")

@@ -1,4 +1,4 @@
-"""Screenshots: accuracy and time beside the peers, a cold run, and growth with the height."""
+"""Rendered screenshots: accuracy and time beside the peers, a cold run, and growth with the height."""
 
 import sys
 from pathlib import Path
@@ -22,11 +22,15 @@ def images(options):
     if not options.screens and not (folder / "manifest.tsv").exists():
         maker = Path(__file__).with_name("make_screens.py")
         command(sys.executable, maker, folder, "--seed", options.seed)()
+    return images_in(folder)
+
+
+def images_in(folder):
     return sorted(path for path in folder.iterdir() if path.suffix in (".png", ".jpg"))
 
 
-def compare(readers, paths, rounds):
-    """The second reader's time is the unit."""
+def take_turns(readers, paths, rounds):
+    """Return each reader's times, warm, and what it read."""
     times, outputs = {name: [] for name in readers}, {}
     for read in readers.values():
         read(DATA / "screens/terminal-02.png")
@@ -34,6 +38,12 @@ def compare(readers, paths, rounds):
         for name, read in readers.items():
             seconds, outputs[name] = timed(lambda read=read: {p.stem: read(p) for p in paths})
             times[name].append(seconds)
+    return times, outputs
+
+
+def compare(readers, paths, rounds):
+    """The second reader's time is the unit."""
+    times, outputs = take_turns(readers, paths, rounds)
     rows, unit = [], median(list(times.values())[1])
     for name, own in times.items():
         scores = score_folder(paths[0].parent, outputs[name])
@@ -49,7 +59,7 @@ def run(options):
         readers |= {
             f"faster-paddle {size}": peers.faster_paddle(size) for size in ("small", "tiny")
         }
-        compare(readers | {"RapidOCR": peers.rapidocr()}, paths, rounds=3)
+        compare(readers | {"RapidOCR": peers.rapidocr()}, paths, rounds=options.rounds)
 
     screen = Image.new("RGB", (1920, 1080), "white")
     screen.paste(Image.open(next((p for p in paths if p.stem == "ide-01"), paths[0])))

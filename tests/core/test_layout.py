@@ -59,3 +59,45 @@ def test_every_line_comes_out_once(places):
     ]
     text = laid_out(*blocks)
     assert [text.count(f"w{number}x") for number in range(len(places))] == [1] * len(places)
+
+
+def ruled(rules, *blocks):
+    return to_markdown(lay_out(Page(blocks[::-1], rules=tuple(Box(*rule) for rule in rules))))
+
+
+def test_a_side_bar_is_read_apart_from_the_pane_and_the_bars():
+    side = [at(0, row, name) for row, name in ((2, "Inbox"), (4, "Sent"), (7, "Drafts"))]
+    pane = [at(14, row, f"Message number {row} is long enough") for row in range(2, 8)]
+    rules = (0, 30, 400, 31), (90, 30, 91, 170)
+    text = ruled(rules, at(0, 0, "File"), at(20, 0, "Help"), *side, *pane)
+    assert text.split()[:6] == ["File", "Help", "Inbox", "Sent", "Drafts", "Message"]
+
+
+def test_a_floating_menu_is_read_after_what_it_covers():
+    behind = [at(0, row, f"row {row} of the list") for row in range(12)]
+    menu = [at(22, row + 0.5, name) for row, name in ((3, "Cut"), (5, "Copy"), (7, "Paste"))]
+    frame = (165, 55, 166, 190), (260, 55, 261, 190), (165, 55, 260, 56), (165, 190, 260, 191)
+    below = at(0, 12, "a status bar that runs on under the menu and beyond")
+    assert ruled(frame, *behind, *menu, below).split()[-3:] == ["Cut", "Copy", "Paste"]
+
+
+def test_a_ruled_table_is_not_cut_at_its_rules():
+    rows = [["Name", "Qty"], ["Bolt", "4"], ["Nut", "12"]]
+    cells = (at(1 + 12 * x, y, text) for y, row in enumerate(rows) for x, text in enumerate(row))
+    rules = [(0, y, 200, y + 1) for y in (17, 37)] + [(90, 0, 91, 60)]
+    assert ruled(rules, *cells) == markdown.table(rows)
+
+
+def test_menus_and_tool_bars_are_no_tables():
+    items = [("Open", "Ctrl+O"), ("Save", "Ctrl+S"), ("Print", "Ctrl+P"), ("Close", "Ctrl+W")]
+    menu = [at(20 * x, y, text) for y, row in enumerate(items) for x, text in enumerate(row)]
+    assert laid_out(*menu) == "\n".join(map("  ".join, items))
+    bars = (
+        at(0, 0, "Back"),
+        at(20, 0, "Share"),
+        at(40, 0, "Help"),
+        at(0, 1, "All"),
+        at(23, 1, "Images"),
+        at(43, 1, "Videos"),
+    )
+    assert "|" not in laid_out(*bars)

@@ -138,6 +138,10 @@ class Texts:
 
     def output(self, rng: Random) -> str:
         """Return a line such as a terminal or a log shows."""
+        if rng.random() < 0.07:  # a compiler's pointer, a rule, or the end of a block
+            return " " * rng.randrange(12) + rng.choice(
+                [_marks(rng), "^" * rng.randint(1, 30), '"""', "'''", "```", "});", "//"]
+            )
         parts = []
         for _ in range(rng.randint(2, 7)):
             part = rng.choices(

@@ -22,8 +22,6 @@ def open_image(source: Input, job: Job) -> Document:
         return job.backend.read(Image(data, source.kind, number - 1, job.options.region), job)
 
     if animated and count > 1 and not job.options.pages:
-        note = (
-            f'This is the first of an animation\'s {count} frames. pages="{count}" gives the last.'
-        )
+        note = f'It is animated: this is the first of {count} frames. pages="{count}" is the last.'
         return Document(1, read, notes=(note,))
     return Document(count, read)

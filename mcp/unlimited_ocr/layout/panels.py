@@ -9,6 +9,8 @@ from .lines import Line, Rules, aligned, extent, level, rows_of, usual_height
 
 #: How far a border may fall short of the text beside it, in line heights.
 SHORT_HEIGHTS = 1.5
+#: A column no wider than this holds numbers, signs or states, and belongs to the text beside it.
+GUTTER_CHARS = 5
 
 
 def panels(lines: list[Line], rules: Rules) -> Iterator[list[Line]]:
@@ -65,10 +67,10 @@ def _are_cells(left: list[Line], right: list[Line], wall: Box, rules: Rules) -> 
         return False
     fewer, more = sorted((rows_of(left), rows_of(right)), key=len)
     paired = sum(any(abs(a[0].box.y - b[0].box.y) < 0.3 * height for b in more) for a in fewer)
-    short = min(max(len(line.text) for line in side) for side in (left, right)) < 16
-    return paired >= 0.85 * len(fewer) and (
-        short or (len(fewer) >= 0.85 * len(more) and not left[0].pitch)
-    )
+    narrowest = min(max(len(line.text) for line in side) for side in (left, right))
+    if narrowest <= GUTTER_CHARS:
+        return paired >= 0.85 * len(fewer)
+    return paired >= 0.85 * len(more) and (narrowest < 16 or not left[0].pitch)
 
 
 def _stacked(lines: list[Line], rules: Rules) -> list[list[Line]] | None:

@@ -92,6 +92,25 @@ def _script(chances: Array) -> tuple[str, float]:
     return SCRIPTS[int(foreign[:, 1:].sum(axis=0).argmax()) + 1], len(foreign) * FRAME_PX / EM_PX
 
 
+def spaced(words: Sequence[Word], frames: Frames) -> tuple[Word, ...]:
+    """PP-OCR drops the spaces between ideographs and Latin text. Our recogniser sees them."""
+    gaps = frames.x_of(np.flatnonzero(frames.classes[:, 0] == SPACE))
+    parts = []
+    for word in words:
+        cuts = [
+            i + 1
+            for i, (a, b) in enumerate(pairwise(word.text))
+            if a.isascii() != b.isascii()
+            and (a + b).isalnum()
+            and ((gaps > word.xs[i]) & (gaps < word.xs[i + 1])).any()
+        ]
+        parts += [
+            Word(word.text[a:b], word.xs[a:b], word.chance)
+            for a, b in pairwise([0, *cuts, len(word.text)])
+        ]
+    return tuple(parts)
+
+
 def colours(frames: Frames, x0: float, x1: float) -> tuple[Colour, Colour]:
     """Return the colours of the text and of its background, between two places in the image."""
     crop, place = frames.crop, frames.place

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -21,6 +23,7 @@ OTHER_WEIGHT = 2
 MOST_ASKED = 60
 #: A second crop shows the glyphs this much larger, and this much of the line either side.
 ZOOM, CONTEXT_EMS = 1.1, 4
+_BEYOND = re.compile(r"[\u0309\u031b\u0323\u0370-\u1fff\u2e80-\U0010ffff]")
 
 
 @dataclass
@@ -56,7 +59,7 @@ class _Doubt:
             self._vote(other, weight * (1 - weakest.chance) * 0.8)
 
     def _vote(self, words: Sequence[Word], weight: float) -> None:
-        text = joined(words).strip()
+        text = _key(words)
         self.votes[text] = self.votes.get(text, 0) + weight
 
     @property
@@ -64,9 +67,9 @@ class _Doubt:
         return max(self.votes.values()) / sum(self.votes.values())
 
     def verdict(self) -> Iterator[Word]:
-        words = max(self.readings, key=lambda reading: self.votes[joined(reading)])
-        others = {text: votes for text, votes in self.votes.items() if text != joined(words)}
-        share = self.votes[joined(words)] / sum(self.votes.values())
+        words = max(self.readings, key=lambda reading: self.votes[_key(reading)])
+        others = {text: votes for text, votes in self.votes.items() if text != _key(words)}
+        share = self.votes[_key(words)] / sum(self.votes.values())
         other = max(others, key=others.__getitem__) if share < NAMED else None
         for word in words:
             named = other if word is words[0] and _is_word(word.text) else None
@@ -78,10 +81,10 @@ def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
     doubts = list(_doubts(lines))
     for doubt, words in zip(doubts, ours([doubt.with_context() for doubt in doubts])):
         doubt.add(words)
-    asked = [d for d in doubts if d.share < ASKED and _is_latin(lines[d.line], d.readings[0][0])]
+    asked = [d for d in doubts if d.share < ASKED and _is_known(lines[d.line], d.readings[0][0])]
     if asked := sorted(asked, key=lambda doubt: doubt.share)[:MOST_ASKED]:
         for doubt, words in zip(asked, other([doubt.alone() for doubt in asked])):
-            if words and joined(words).isascii():
+            if words and not _BEYOND.search(joined(words)):
                 doubt.add(words, OTHER_WEIGHT)
     verdicts = {(doubt.line, doubt.word): doubt for doubt in doubts}
 
@@ -95,20 +98,18 @@ def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
     return [replace(line, words=tuple(settled(number, line))) for number, line in enumerate(lines)]
 
 
+def _key(words: Sequence[Word]) -> str:
+    return unicodedata.normalize("NFC", joined(words).strip())
+
+
 def _is_word(text: str) -> bool:
     return sum(map(str.isalnum, text)) > 1
 
 
-def _is_latin(line: Line, word: Word) -> bool:
-    """PP-OCR reads other alphabets as Latin, and drops raised marks and some accents."""
-    letters = [c for c in line.text if c.isalpha()]
-    return (
-        _is_word(word.text)
-        and "^" not in word.text
-        and sum(map(str.isascii, letters)) >= 0.9 * len(letters)
-        and sum(not c.isascii() for c in word.text) * 3 < len(word.text)
-        and not any("\u0300" <= c <= "\u036f" for c in word.text)
-    )
+def _is_known(line: Line, word: Word) -> bool:
+    """PP-OCR takes other alphabets for Latin, and drops raised marks and Vietnamese accents."""
+    beyond = len(_BEYOND.findall(line.text))
+    return _is_word(word.text) and "^" not in word.text and beyond < max(len(line.text) / 12, 2)
 
 
 def _doubts(lines: Sequence[Line]) -> Iterator[_Doubt]:

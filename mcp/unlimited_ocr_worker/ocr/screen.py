@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 from ..arrays import Array
 from .crops import Baseline
-from .decoding import colours, decode
+from .decoding import colours, decode, spaced
 from .finder import Finder, Maps
 from .lines import Line, Word, rows_of, to_read
 from .paddle import Paddle
@@ -52,7 +52,7 @@ class ScreenReader:
         if han := [index for index, line in enumerate(read) if line.script == "Han"]:
             for index, words in zip(han, self._by_paddle(image, [read[i].place for i in han])):
                 if any(ord(c) >= 0x2E80 for word in words for c in word.text):
-                    read[index] = replace(read[index], words=words)
+                    read[index] = replace(read[index], words=spaced(words, frames[index]))
                 read[index] = replace(read[index], script="")
         symbols = finding.result()
         lines, dropped = [], []

@@ -13,6 +13,8 @@ from .lines import Line
 _OWN = {"CYRILLIC": set(CYRILLIC), "GREEK": set(GREEK) | set("ГПФ")}
 _TABLES = {script: str.maketrans(pairs) for script, pairs in LOOKALIKES.items()}
 _LETTERS = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+")
+#: A word has one script. In some fonts these are drawn as the Latin letters are, such as a round a.
+_AS_LATIN = str.maketrans("αυνικρχвкмнтпиг", "auvikpxBkMHTnur")
 #: Jamo and accents that made no character with their neighbours.
 _ORPHANS = re.compile("[\u1100-\u11ff\u0300-\u036f]")
 #: These look-alikes are letters only in some languages, so they do not make a word Cyrillic.
@@ -51,7 +53,10 @@ def _spelt(line: Line, page: str | None) -> Line:
                 not c.isascii() or (c in LOOKALIKES[around] and c not in _SELDOM) for c in letters
             )
             script = around if fits else None
-        return letters.translate(_TABLES[script]) if script else letters
+        if script:
+            return letters.translate(_TABLES[script])
+        is_latin = sum(map(str.isascii, letters)) > len(letters) / 2
+        return letters.translate(_AS_LATIN) if is_latin else letters
 
     def written(text: str) -> str:
         return _ORPHANS.sub("", unicodedata.normalize("NFC", _LETTERS.sub(restore, text)))

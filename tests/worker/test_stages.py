@@ -1,0 +1,146 @@
+"""Each stage of reading a screen, on made-up output of the stage before it."""
+
+import numpy as np
+import pytest
+
+from rigs.scenes import blank_maps, frames_of, line, maps_with_bands
+from unlimited_ocr_worker.ocr import crops
+from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, classes_of
+from unlimited_ocr_worker.ocr.crops import Baseline
+from unlimited_ocr_worker.ocr.decoding import decode
+from unlimited_ocr_worker.ocr.grid import on_grids
+from unlimited_ocr_worker.ocr.lines import Word, rows_of
+from unlimited_ocr_worker.ocr.rereading import reread
+from unlimited_ocr_worker.ocr.sifting import sift, without_stray_scripts
+from unlimited_ocr_worker.ocr.spelling import spell
+from unlimited_ocr_worker.ocr.symbols import Symbol, with_states
+
+
+def test_the_alphabet_has_no_class_twice():
+    assert len(set(CHARACTERS)) == len(CHARACTERS)
+
+
+@pytest.mark.parametrize("size", [9, 16.5, 70])
+def test_a_crop_has_its_baseline_in_one_place_whatever_the_size_and_theme(size):
+    image = np.full((200, 400, 3), 40, np.uint8)
+    image[120 - round(size / 2) : 120, 100:110] = 240
+    for shown in (image, 255 - image):
+        ink = crops.ink(crops.cut(shown, Baseline(50, 300, 120, size)))
+        assert np.flatnonzero(ink.max(axis=(1, 2)) > 100)[-1] == int(crops.BASELINE_PX)
+
+
+def test_bands_that_touch_are_parted_by_their_baselines():
+    places = [Baseline(8, 120, 30, 14), Baseline(120, 200, 34, 14)]
+    assert [round(found.y) for found in maps_with_bands(places).baselines] == [30, 34]
+
+
+def test_only_a_plain_slope_is_believed():
+    level, tilted = Baseline(0, 200, 20, 14, 0.005), Baseline(0, 200, 60, 14, 0.04)
+    slopes = [found.slope for found in maps_with_bands([level, tilted]).baselines]
+    assert slopes == [0, pytest.approx(0.04, abs=0.003)]
+
+
+def test_near_pieces_of_one_size_are_read_together():
+    starts = {0: 14, 55: 14, 200: 14, 255: 30}
+    rows = rows_of([Baseline(x, x + 40, 50, size) for x, size in starts.items()])
+    assert [[piece.x0 for piece in row] for row in rows] == [[0, 55], [200], [255]]
+
+
+def test_frames_become_words_and_a_blank_keeps_doubled_letters():
+    assert decode(frames_of("aa.l.l. .o.k")).text == "all ok"
+    assert decode(frames_of("a" + "." * 14 + "b")).text == "a b"
+
+
+def test_a_runner_up_is_a_doubt_only_if_it_changes_the_word():
+    (moved,) = decode(frames_of("a.b.", {1: ("a", 0.4)})).words
+    (changed,) = decode(frames_of("1.0.", {2: ("O", 0.4)})).words
+    assert (moved.chance, moved.other) == (1, None)
+    assert (changed.chance, changed.other) == (pytest.approx(0.6), "1O")
+
+
+def test_raised_text_gets_one_caret():
+    assert decode(frames_of("2.3.2.", raised=(2, 4))).text == "2^32"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Код ошибки: PAY_4021", "сохранить заказ", "ОК"],
+        ["Το αρχείο δεν βρέθηκε"],
+        ["Mật khẩu đã hết hạn", "zażółć ıİ"],
+        ["주문을 저장할 수 없습니다"],
+        ["took 5 µs to copy", "BOX"],
+    ],
+)
+def test_text_comes_back_from_its_classes_as_it_was_written(lines):
+    folded = ["".join(CHARACTERS[n] for c in text for n in classes_of(c)) for text in lines]
+    assert [one.text for one in spell([line(text) for text in folded])] == lines
+
+
+def test_a_latin_word_has_no_greek_letter():
+    assert spell([line("Mαc α")])[0].text == "Mac α"
+
+
+def test_a_jamo_that_makes_no_syllable_is_left_out():
+    assert spell([line("Save \u1106")])[0].text == "Save"
+
+
+def test_monospace_lines_share_one_pitch_and_get_their_spaces():
+    lines = [line("total   = items + fees", mono=1), line("}", y=40, mono=0.4)]
+    first, second = on_grids([*lines, line("Proportional", y=60)])[:2]
+    assert (first.text, first.pitch) == ("total   = items + fees", pytest.approx(8))
+    assert second.pitch == first.pitch
+
+
+def test_a_space_with_no_room_on_the_grid_is_taken_out():
+    whole = line("item_id_of_order", mono=1)
+    (word,) = whole.words
+    parts = Word("item", word.xs[:4], 1), Word(word.text[4:], word.xs[4:], 1)
+    assert on_grids([whole.__class__(whole.place, parts, 1)])[0].text == word.text
+
+
+def test_icons_and_twisties_give_no_characters():
+    icon = Symbol((0, 8, 12, 22), "", 1)
+    kept, dropped = sift(line("Q Search"), [icon], blank_maps())
+    assert (kept.text, [why for _, why in dropped]) == ("Search", ["it is an icon"])
+    assert [sift(line(text), [], blank_maps())[0].text for text in ("▼ src", "▶lib")] == [
+        "src",
+        "lib",
+    ]
+    assert sift(line("x", chance=0.4), [], blank_maps())[0].words == ()
+
+
+def test_a_sure_character_in_a_line_is_no_icon():
+    prompt = line("$ make")
+    kept, _ = sift(prompt, [Symbol((0, 8, 12, 22), "", 1)], maps_with_bands([prompt.place]))
+    assert kept.text == "$ make"
+
+
+def test_a_script_is_believed_only_where_it_shows_for_some_length():
+    stray, long = line("", script="Thai", script_ems=1), line("", script="Arabic", script_ems=9)
+    assert [one.script for one in without_stray_scripts([stray])] == [""]
+    assert [one.script for one in without_stray_scripts([stray, long])] == ["Arabic"] * 2
+
+
+def reads(text, chance=1.0):
+    return lambda places: [line(text, chance=chance).words for _ in places]
+
+
+def test_readings_vote_and_only_an_open_vote_is_named():
+    doubtful = [line("ERR0R", chance=0.55, other="ERROR")]
+    (settled,) = reread(doubtful, reads("ERROR"), reads("ERROR"))[0].words
+    (still,) = reread(doubtful, reads("ERR0R"), reads("ERROR"))[0].words
+    assert (settled.text, settled.other) == ("ERROR", None)
+    assert {still.text, still.other} == {"ERROR", "ERR0R"}
+
+
+def test_pp_ocr_is_not_asked_about_alphabets_that_it_lacks():
+    doubtful = [line("фильтр", chance=0.55, other="филытр")]
+    assert reread(doubtful, reads("фильтр", 0.2), pytest.fail)[0].text == "фильтр"
+
+
+def test_a_state_stands_beside_its_label_or_alone():
+    lines = [line("Redis", x=30), line("Dark mode", y=60)]
+    boxes = {"(•)": (8, 8, 22, 22), "[on]": (80, 48, 106, 62), "✓": (400, 8, 414, 22)}
+    symbols = [Symbol(box, state, 1) for state, box in boxes.items()]
+    assert [one.text for one in with_states(lines, symbols)] == ["(•) Redis", "Dark mode [on]", "✓"]
