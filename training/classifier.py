@@ -47,10 +47,10 @@ class Network(nn.Module):
 def samples(page: Page, rng: Random) -> Iterator[Sample]:
     scale = pick_scale(page, rng, 0.6)
     found = [(state, box) for state, box in page.symbols for _ in range(COPIES if state else 2)]
-    for row in rng.sample(page.rows, min(len(found) // 5, len(page.rows))):
-        index = rng.choice([0, rng.randrange(len(row.text))])
+    for row in rng.sample(page.rows, min(len(found) // 4, len(page.rows))):
+        index = rng.choice([0, 0, rng.randrange(len(row.text))])
         x = float(row.edges[index].mean())
-        if row.text[index].isalnum() or row.text[index] in "$#@%&?([{":
+        if row.text[index].isalnum() or row.text[index].isascii():
             found.append(
                 (
                     "text",
@@ -65,6 +65,11 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
     if len(found) < 40:
         return
     image = worn(page.pixels(), scale, rng)
+    for _ in range(len(found) // 12):  # the finder may point at anything
+        (height, width), side = image.shape[:2], rng.uniform(10, 40)
+        x, y = rng.uniform(0, width / scale), rng.uniform(0, height / scale)
+        if not any(abs(b[0] - x) < 2 * side and abs(b[1] - y) < 2 * side for _, b in page.symbols):
+            found.append(("text", (x, y, x + side, y + side)))
     for state, (x0, y0, x1, y1) in found:
         side = max(x1 - x0, y1 - y0) * scale
         x, y = ((a + b) / 2 * scale + rng.gauss(0, 0.06 * side) for a, b in ((x0, x1), (y0, y1)))
@@ -83,7 +88,7 @@ TASK = Task(
     samples,
     loss,
     lambda network: nn.Sequential(network, nn.Softmax(1)),
-    steps=3000,
+    steps=4500,
     batch=128,
     pool=20_000,
     again=0.3,

@@ -29,7 +29,8 @@ BAND_EMS = 0.19
 GAP_EMS = 0.9
 WEIGHTS = {
     "symbol": 4,
-    "outline": 2,
+    "outline": 3,
+    "highlight": 3,
     "arrow": 2,
     "tip": 3,
     "underline": 2,
@@ -183,4 +184,4 @@ def loss(
     return torch.stack(list(parts.values())).sum(0), figures
 
 
-TASK = Task(Network, samples, loss, nn.Sequential, steps=14_000, batch=12, pool=900)
+TASK = Task(Network, samples, loss, nn.Sequential, steps=10_000, batch=12, pool=900)

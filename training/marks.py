@@ -26,9 +26,11 @@ def draw_marks(image: Array, page: Page, rng: Random, count: int) -> list[Stroke
         if box[2] - box[0] > 12 * row.size and rng.random() < 0.7:
             start = rng.uniform(box[0], box[2] - 6 * row.size)
             box = start, box[1], min(start + rng.uniform(3, 14) * row.size, box[2]), box[3]
-        hue = rng.choice([rng.gauss(0, 0.012)] * 5 + [0.08, 0.15, 0.35, 0.6, 0.85, rng.random()])
+        hue = rng.choice(
+            [rng.gauss(0, 0.012)] * 5 + [0.08, 0.15, 0.33, 0.35, 0.6, 0.85, rng.random()]
+        )
         colour = hsv(
-            hue, rng.choice([1, rng.uniform(0.65, 1)]), rng.choice([1, rng.uniform(0.6, 1)])
+            hue, rng.choice([1, rng.uniform(0.65, 1)]), rng.choice([1, rng.uniform(0.45, 1)])
         )
         width = rng.choice([2, 2, 3, 3, 3, 4, 5, 7]) * max(row.size / 15, 1) ** 0.7
         shape = rng.choices([_box, _circle, _arrow, _underline, _highlight], [32, 18, 22, 10, 18])[
@@ -159,9 +161,9 @@ def _wash(image: Array, polygon: Array, rng: Random) -> None:
         return
     mask = np.zeros(part.shape[:2], np.uint8)
     paint(mask, ("", polygon - [x0, y0], 0), (255, 255, 255))
-    cover = cv2.GaussianBlur(mask, (0, 0), rng.choice([0.3, 0.3, 2]))[..., None] / 255
-    hue = rng.choice([rng.uniform(0.13, 0.18)] * 5 + [0.3, 0.33, 0.9, 0.5, 0.09])
-    colour = np.array(hsv(hue, rng.uniform(0.55, 1), 1))
+    cover = cv2.GaussianBlur(mask, (0, 0), rng.choice([0.3, 0.3, 2, 3]))[..., None] / 255
+    hue = rng.choice([rng.uniform(0.13, 0.18)] * 4 + [0.3, 0.33, 0.33, 0.9, 0.5, 0.09])
+    colour = np.array(hsv(hue, rng.uniform(0.4, 1), rng.choice([1, 1, 0.88])))
     if part.mean() > 140 and rng.random() < 0.6:
         part[:] = part * (1 - cover + cover * colour / 255)
     else:

@@ -101,3 +101,8 @@ def test_menus_and_tool_bars_are_no_tables():
         at(43, 1, "Videos"),
     )
     assert "|" not in laid_out(*bars)
+
+
+def test_a_value_does_not_come_between_a_title_and_its_subtitle():
+    lines = at(0, 0, "OpenSSH Client"), at(0, 1, "Added in March"), at(40, 0.5, "15.2 MB")
+    assert laid_out(*lines) == "OpenSSH Client\nAdded in March\n\n15.2 MB"

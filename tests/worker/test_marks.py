@@ -68,6 +68,18 @@ def test_a_grey_frame_and_an_open_corner_are_no_marks():
     assert drawn({"outline": lambda m: cv2.polylines(m, corner, False, 1, 3)}) == []
 
 
+def test_a_hairline_border_is_no_mark():
+    assert drawn({"outline": lambda m: cv2.rectangle(m, (90, 80), (200, 110), 1)}) == []
+
+
+def test_boxes_that_touch_are_two_marks():
+    def draw(mask):
+        cv2.rectangle(mask, (90, 80), (136, 110), 1, 3)
+        cv2.rectangle(mask, (138, 70), (200, 120), 1, 3)
+
+    assert sorted(text for _, _, text, _ in drawn({"outline": draw})) == ["$84.50", "Paid"]
+
+
 def stressed(lines, image=None):
     image = np.full((400, 640, 3), 255, np.uint8) if image is None else image
     return [(f.colour, f.kind, f.text) for f in find_stress(image, blank_maps(), lines)]

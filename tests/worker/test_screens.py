@@ -112,16 +112,30 @@ FOREIGN = {
     "ru": "Не удалось сохранить файл\nПроверьте подключение к сети",
     "el": "Το αρχείο δεν βρέθηκε",
     "ko": "파일을 저장할 수 없습니다\n네트워크 연결을 확인하세요",
+    "he": "הספרייה פתוחה בכל בוקר",
     "ar": "تعذر حفظ الملف على القرص\nتحقق من اتصالك بالشبكة",
 }
 
 
-@pytest.mark.parametrize("language", FOREIGN)
-def test_a_script_that_cannot_be_read_brings_a_warning(server, font, language):
+@pytest.mark.parametrize("language", ["ru", "el", "ko"])
+def test_other_alphabets_are_read(server, font, language):
     picture(FOREIGN[language], font=font(language)).save("a.png")
-    header = server.ocr("a.png")[0]
-    assert "Warning" in header
-    assert "tesseract" in header
+    assert server.ocr("a.png")[1].split() == FOREIGN[language].split()
+
+
+@pytest.mark.parametrize(("language", "script"), [("ar", "Arabic"), ("he", "Hebrew")])
+def test_a_script_that_cannot_be_read_is_named(server, font, language, script):
+    picture(FOREIGN[language], font=font(language)).save("a.png")
+    assert f"in {script} script" in server.ocr("a.png", backend="rapidocr")[0]
+
+
+def test_auto_has_tesseract_read_such_lines(server, font, need):
+    if "heb" not in subprocess.check_output([need("tesseract"), "--list-langs"], text=True).split():
+        need("Tesseract's heb")
+    picture(f"Order 4821 failed\n{FOREIGN['he']}", font=font("he"), px=32).save("a.png")
+    header, text = server.ocr("a.png")
+    assert "1 line(s) in Hebrew script were read by Tesseract" in header
+    assert text.split() == f"Order 4821 failed {FOREIGN['he']}".split()
 
 
 @pytest.mark.parametrize(("language", "text"), [("ru", FOREIGN["ru"]), ("zh-cn", "无法保存文件")])

@@ -134,6 +134,14 @@ def test_readings_vote_and_only_an_open_vote_is_named():
     assert {still.text, still.other} == {"ERROR", "ERR0R"}
 
 
+def test_a_doubtful_space_is_read_again_with_both_its_sides():
+    read = [decode(frames_of("a.b. .c.d.", {4: ("_", 0.3)}))]
+    joined = Word("ab_cd", read[0].words[0].xs, 1)
+    assert reread(read, *[lambda places: [[joined]]] * 2)[0].text == "ab_cd"
+    same = reread(read, *[lambda places: [read[0].words]] * 2)
+    assert [word.text for word in same[0].words] == ["ab", "cd"]
+
+
 def test_pp_ocr_is_not_asked_about_alphabets_that_it_lacks():
     doubtful = [line("фильтр", chance=0.55, other="филытр")]
     assert reread(doubtful, reads("фильтр", 0.2), pytest.fail)[0].text == "фильтр"
@@ -142,5 +150,6 @@ def test_pp_ocr_is_not_asked_about_alphabets_that_it_lacks():
 def test_a_state_stands_beside_its_label_or_alone():
     lines = [line("Redis", x=30), line("Dark mode", y=60)]
     boxes = {"(•)": (8, 8, 22, 22), "[on]": (80, 48, 106, 62), "✓": (400, 8, 414, 22)}
+    boxes["[ ]"] = 600, 8, 614, 22  # a window's button
     symbols = [Symbol(box, state, 1) for state, box in boxes.items()]
     assert [one.text for one in with_states(lines, symbols)] == ["(•) Redis", "Dark mode [on]", "✓"]

@@ -15,6 +15,7 @@ from .lines import Line, Row, Rules, aligned, extent, level, rows_of, usual_heig
 from .tables import write_table
 
 CHANNEL_HEIGHTS = 0.85  # the narrowest undrawn channel, in line heights
+TERMINAL_HEIGHTS = 1.4  # rows that are set tighter than this have no cells around them
 OFF_GRID_CELLS = 0.25  # how far from its cell a monospace line is measured at most
 
 
@@ -193,7 +194,7 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
         return None
     if not channel.rule and _share_a_grid(left, right):
         return None
-    if _is_tabular(lines, channel.x0, rules):
+    if _is_tabular(lines, channel.x0, rules) and not _are_text_windows(left, right, channel, rules):
         if table := write_table(rows_of(lines), rules):
             return [table]
         if not channel.rule or max(len(line.text) for line in left) < 16:
@@ -207,8 +208,27 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
         and not _is_indent_guide(channel.rule, left, right)
     ):
         return [left, right]
+    # A row's value may be centred on its title and subtitle, and must not come between them.
+    between = not any(abs(a.box.y - b.box.y) < 0.25 * height for a in left for b in right)
     return (
-        [left, right] if abreast and counts[0] >= 2 and not _take_turns(bands, channel.x0) else None
+        [left, right]
+        if abreast
+        and (counts[0] >= 2 or (between and counts[1] <= 3))
+        and not _take_turns(bands, channel.x0)
+        else None
+    )
+
+
+def _are_text_windows(left: list[Line], right: list[Line], channel: _Channel, rules: Rules) -> bool:
+    """The panes of a terminal have level rows too, but no rule crosses their border."""
+    box = extent([*left, *right])
+    crossed = any(
+        r.x0 < channel.x0 - 20 < channel.x0 + 20 < r.x1 for r in rules.between(box.y0, box.y1)
+    )
+    return (
+        bool(channel.rule)
+        and not crossed
+        and all(2 * sum(bool(line.pitch) for line in side) > len(side) for side in (left, right))
     )
 
 
@@ -231,8 +251,12 @@ def _share_a_grid(left: list[Line], right: list[Line]) -> bool:
     if any(line.numbered_from is not None for line in right):
         return False
     pitch = median(line.pitch or 0 for line in sides[1])
-    if abs(median(line.pitch or 0 for line in sides[0]) / pitch - 1) >= 0.01:
+    if abs(median(line.pitch or 0 for line in sides[0]) / pitch - 1) >= 0.02:
         return False
+    levels = [row[0].box.y for row in rows_of(sides[0])]
+    steps = [b - a for a, b in zip(levels, levels[1:])]
+    if len(steps) >= 3 and median(steps) < TERMINAL_HEIGHTS * usual_height(sides[0]):
+        return True
     edge = max(line.box.x1 for line in sides[0])
     gaps = [(line.box.x0 - edge) / pitch for line in sides[1]]
     if median(abs(cells - round(cells)) for cells in sorted(gaps)[:9]) <= OFF_GRID_CELLS:

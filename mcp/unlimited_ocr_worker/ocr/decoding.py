@@ -16,6 +16,7 @@ from .recogniser import Frames
 SPACE = CHARACTERS.index(" ")
 #: Characters whose middles are this far apart are in different words, space or no space.
 APART_EMS = 1.3
+SURE_SPACE = 0.85
 #: About the width of a letter. A script that shows for less is a stray guess.
 SCRIPT_FRAMES = 5
 _MONO, _BOLD, _RAISED = map(STYLES.index, ("mono", "bold", "raised"))
@@ -29,6 +30,10 @@ def decode(frames: Frames) -> Line:
     starts, ends = starts[path[starts] > 0], ends[path[starts] > 0]
     classes = path[starts]
     inked = classes != SPACE
+    # A doubtful space stays inside a word for now, so that it is read again with both its sides.
+    sure = np.maximum(frames.chances[starts, 0], frames.chances[ends - 1, 0]) > SURE_SPACE
+    near = starts[2:] - ends[:-2] < APART_EMS * EM_PX / FRAME_PX
+    inked[1:-1] |= ~sure[1:-1] & inked[:-2] & inked[2:] & near
     spaced = np.append(True, ~inked[:-1])[inked]
     starts, ends, classes = starts[inked], ends[inked], classes[inked]
     script, ems = _script(frames.scripts)
@@ -116,11 +121,13 @@ def colours(frames: Frames, x0: float, x1: float) -> tuple[Colour, Colour]:
     crop, place = frames.crop, frames.place
     a, b = (max(int((x - place.x0) / (place.x1 - place.x0) * crop.shape[1]), 0) for x in (x0, x1))
     some = (
-        crop[4:20, min(a, crop.shape[1] - 1) : b + 1]
+        crop[3:21, min(a, crop.shape[1] - 1) : b + 1]
         .reshape(-1, 3)[:: max((b - a) // 60, 1) | 1]
         .astype(np.int16)
     )
-    paper = np.sort(some, axis=0)[len(some) // 2]
+    shades = (some >> 4) @ [256, 16, 1]
+    flat = some[shades == np.bincount(shades).argmax()]
+    paper = flat[len(flat) // 2]
     order = np.argsort(abs(some - paper).sum(axis=1))
     ink = some[order[-max(len(some) // 25, 1) :]].mean(axis=0).astype(int)
     return tuple(ink.tolist()), tuple(paper.tolist())

@@ -39,9 +39,9 @@ class Maps:
     def area(self, name: str) -> Array:
         return np.asarray(self.areas[AREAS.index(name)])
 
-    def blobs(self, name: str) -> tuple[Array, Array]:
+    def blobs(self, name: str, least: float = 0) -> tuple[Array, Array]:
         """Return each cell's number, from 1, and the blobs' boxes in cells."""
-        return components(self.area(name) > 0)
+        return components(self.area(name) > least)
 
     def within(self, name: str, box: tuple[float, ...]) -> Array:
         x0, y0, x1, y1 = (max(int(value / self.cell_px), 0) for value in box)

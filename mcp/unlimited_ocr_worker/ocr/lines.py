@@ -13,6 +13,8 @@ Colour = tuple[int, int, int]
 
 #: Pieces this near each other are read together, since a font is known better from more letters.
 JOIN_EMS = 1.5
+#: A lone glyph, such as a diff's sign, is hardly told from an icon without some text beside it.
+LONE_JOIN_EMS = 3
 #: The room that a crop leaves at each end, for a letter that the finder cut.
 MARGIN_EMS = 0.5
 ASCENT_EMS, DESCENT_EMS = 0.78, 0.22
@@ -85,7 +87,12 @@ def rows_of(pieces: Sequence[Baseline]) -> list[list[Baseline]]:
 def _continues(last: Baseline, piece: Baseline) -> bool:
     size, gap = max(last.size, piece.size), piece.x0 - last.x1
     alike = min(last.size, piece.size) > (0.6 if gap < 0.4 * size else 0.8) * size
-    return alike and gap < JOIN_EMS * size and abs(last.y_at(piece.x0) - piece.y) < 0.2 * size
+    lone = min(last.x1 - last.x0, piece.x1 - piece.x0) < 1.2 * size
+    return (
+        alike
+        and gap < (LONE_JOIN_EMS if lone else JOIN_EMS) * size
+        and abs(last.y_at(piece.x0) - piece.y) < 0.2 * size
+    )
 
 
 def to_read(row: Sequence[Baseline]) -> Baseline:

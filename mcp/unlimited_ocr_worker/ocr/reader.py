@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 import cv2
 import numpy as np
@@ -28,6 +30,7 @@ from .symbols import with_states
 SURE_ON_SCREEN, SURE_ON_PAPER = 0.55, 0.93
 #: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
 FLAT_SHARE = 0.45
+_IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
 
 
 class Reader:
@@ -51,7 +54,9 @@ class Reader:
                 turns, photo_lines = photo.turns, photo.lines
             if turns:
                 screen = self._screens.read(np.ascontiguousarray(np.rot90(image, turns)))
-                photo_lines = None if _is_good(screen, grainy) else photo_lines
+                # Vertical writing is now on its side, which only PP-OCR reads.
+                if _is_good(screen, grainy) and not _is_ideographic(photo.lines):
+                    photo_lines = None
         lines = photo_lines or with_states(
             on_grids(self._screens.settle(screen)), () if grainy else screen.symbols
         )
@@ -86,9 +91,15 @@ def _is_good(screen: Screen, grainy: bool) -> bool:
     return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)
 
 
+def _is_ideographic(lines: Sequence[Line]) -> bool:
+    return sum(bool(_IDEOGRAPH.search(line.text)) for line in lines) > len(lines) / 2
+
+
 def _is_vertical(lines: Sequence[Line]) -> bool:
     """Columns of ideographs are found as rows that touch each other."""
-    rows = [line.place for line in lines if any(ord(c) >= 0x2E80 for c in line.text)]
-    levels = sorted({round(place.y / place.size, 1) for place in rows})
+    if not _is_ideographic(lines):
+        return False
+    size = median(line.place.size for line in lines)
+    levels = sorted(line.place.y / size for line in lines)
     steps = [b - a for a, b in pairwise(levels) if b - a > 0.5]
-    return len(rows) > len(lines) / 2 and len(steps) >= 3 and float(np.median(steps)) < 1.15
+    return len(steps) >= 3 and median(steps) < 1.15

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -72,7 +72,7 @@ class _Doubt:
         share = self.votes[_key(words)] / sum(self.votes.values())
         other = max(others, key=others.__getitem__) if share < NAMED else None
         for word in words:
-            named = other if word is words[0] and _is_word(word.text) else None
+            named = other if len(words) == 1 and _is_word(word.text) else None
             yield word._replace(chance=share, other=named, styles=self.readings[0][0].styles)
 
 
@@ -95,7 +95,21 @@ def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
             else:
                 yield word if word.other is None else word._replace(other=None)
 
-    return [replace(line, words=tuple(settled(number, line))) for number, line in enumerate(lines)]
+    return [
+        replace(line, words=tuple(_split(settled(number, line))))
+        for number, line in enumerate(lines)
+    ]
+
+
+def _split(words: Iterable[Word]) -> Iterator[Word]:
+    """Part words at the doubtful spaces that were left in them."""
+    for word in words:
+        if " " not in word.text:
+            yield word
+            continue
+        for found in re.finditer(r"\S+", word.text):
+            xs = word.xs[found.start() : found.end()] or word.xs[-1:]
+            yield word._replace(text=found[0], xs=xs, other=None)
 
 
 def _key(words: Sequence[Word]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from ..arrays import Array
@@ -16,10 +17,16 @@ from .lines import Edges, Line, Word
 from .models import own_model
 
 #: A wrong state misleads more than a missing one.
-SURE = 0.7
+SURE, PLAIN = 0.7, 0.85
 #: How far a label may stand from its control, which leaves room for an icon between them.
 LABEL_EMS = 2.6
+#: A taller ring or square is a logo or a chart.
+TALLEST_EMS = 3
 BATCH = 512
+#: Boxes that share more than this of their area are one symbol.
+OVERLAP = 0.12
+#: Enough for a thousand symbols. A scatter plot has more, and they mean nothing.
+MOST_CELLS = 6000
 
 
 @dataclass(frozen=True)
@@ -39,31 +46,43 @@ class Classifier:
         self._session = own_model("classifier")
 
     def find(self, image: Array, maps: Maps) -> list[Symbol]:
-        places = _places(maps)
+        return self._classify(image, _places(maps))
+
+    def among(self, image: Array, unread: Sequence[Baseline]) -> list[Symbol]:
+        """Try the lone glyphs that the recogniser made nothing of, which ticks often are."""
+        lone = [one for one in unread if one.x1 - one.x0 < 1.5 * one.size]
+        places = [
+            [(p.x0 + p.x1) / 2, p.y - MIDDLE_EMS * p.size, *[0.75 * p.size] * 2, -1] for p in lone
+        ]
+        return self._classify(image, places)
+
+    def _classify(self, image: Array, places: list[list[float]]) -> list[Symbol]:
         symbols = []
         for start in range(0, len(places), BATCH):
             some = places[start : start + BATCH]
-            patches = np.stack([crops.patch(image, x, y, max(w, h)) for x, y, w, h in some])
-            for (x, y, w, h), chances in zip(some, self._session.run(None, {"pixels": patches})[0]):
+            patches = np.stack([crops.patch(image, x, y, max(w, h)) for x, y, w, h, _ in some])
+            for (x, y, w, h, logit), chances in zip(
+                some, self._session.run(None, {"pixels": patches})[0]
+            ):
                 state, chance = STATES[chances.argmax()], float(chances.max())
-                if state != "text":
+                # Where the finder was unsure, only a plain state makes it a symbol.
+                if state != "text" and (logit > 0 or (state and chance > PLAIN)):
                     box = x - w / 2, y - h / 2, x + w / 2, y + h / 2
                     symbols.append(Symbol(box, state if chance > SURE else "", chance))
         return symbols
 
 
 def _places(maps: Maps) -> list[list[float]]:
-    """Return each symbol's centre, width and height."""
-    labels, boxes = maps.blobs("symbol")
-    rows, columns = np.nonzero(labels)
-    owners, weights = labels[rows, columns] - 1, maps.area("symbol")[rows, columns]
-    votes = maps.symbols[:, rows, columns] + np.array(
-        [columns + 0.5, rows + 0.5, 0 * rows, 0 * rows]
-    )
-    means = np.array([np.bincount(owners, vote * weights, len(boxes)) for vote in votes])
-    means = means / np.bincount(owners, weights, len(boxes))
-    sides = np.exp(means[2:]) * USUAL_PX / CELL_PX
-    places: list[list[float]] = (np.vstack([means[:2], sides]).T * maps.cell_px).tolist()
+    """Return each symbol's centre, width and height, and the finder's logit for it."""
+    rows, columns = np.nonzero(maps.area("symbol") > -2)
+    dx, dy, *sides = maps.symbols[:, rows, columns]
+    centres = np.array([columns + 0.5 + dx, rows + 0.5 + dy]) * maps.cell_px
+    sizes = np.exp(sides) * (USUAL_PX * maps.cell_px / CELL_PX)
+    boxes = np.vstack([centres - sizes / 2, sizes]).T.tolist()
+    logits = maps.area("symbol")[rows, columns]
+    # Each cell votes for a box, since the cores of symbols that touch run into each other.
+    best = cv2.dnn.NMSBoxes(boxes, (logits + 3).tolist(), 0, OVERLAP, top_k=MOST_CELLS)
+    places: list[list[float]] = np.vstack([centres, sizes, logits]).T[list(best)].tolist()
     return places
 
 
@@ -71,17 +90,19 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
     """A state goes before the label on its right, after one on its left, or else stands alone."""
     result = list(lines)
     boxes = np.array([line.box for line in lines]).reshape(-1, 4)
+    size = float(np.median([line.place.size for line in lines] or [USUAL_PX]))
     for symbol in sorted(symbols, key=lambda symbol: -symbol.box[0]):
-        if not symbol.state:
-            continue
         x0, y0, x1, y1 = symbol.box
+        if not symbol.state or (symbol.state[0] in "[(" and y1 - y0 > TALLEST_EMS * size):
+            continue
         x, y, ems = (x0 + x1) / 2, (y0 + y1) / 2, boxes[:, 3] - boxes[:, 1]
         word = Word(symbol.state, [x], symbol.chance)
         level = abs((boxes[:, 1] + boxes[:, 3]) / 2 - y) < 0.6 * np.maximum(ems, y1 - y0)
         # A label on the left is the second choice.
         gaps = np.where(boxes[:, 2] > x, boxes[:, 0] - x1, x0 - boxes[:, 2] + 0.7 * ems) / ems
         if not (near := np.flatnonzero(level & (gaps < LABEL_EMS))).size:
-            size = float(np.median(ems)) if len(ems) else y1 - y0
+            if _is_stray(symbol, symbols):
+                continue
             result.append(Line(Baseline(x0, x1, y + MIDDLE_EMS * size, size), (word,)))
             continue
         index = near[gaps[near].argmin()]
@@ -94,3 +115,10 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
         words = sorted([*line.words, word], key=lambda word: word.xs[0])
         result[index] = replace(line, place=place, words=tuple(words))
     return result
+
+
+def _is_stray(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
+    """An empty square or ring with no label and no like above or below is a button of the window."""
+    x0, _, x1, _ = symbol.box
+    kin = (other for other in symbols if other is not symbol and other.state[:1] == symbol.state[0])
+    return " " in symbol.state and not any(x0 < (one.box[0] + one.box[2]) / 2 < x1 for one in kin)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,8 +19,11 @@ PEN_CHROMA, HIGHLIGHT_CHROMA = 70, 45
 #: How far a channel may be from the pen's colour, for smoothing and compression.
 TOLERANCE = 48
 #: The share of a shape that the finder must have taken for a mark.
-AGREED = 0.55
+AGREED = 0.45
+#: The finder sees a long line a piece at a time, and is seldom sure. This logit is enough for it.
+LIKELY = -1.2
 LEAST_CELLS = 8
+HAIRLINE_EMS = 0.085
 #: A page with more seeds than this is a chart or a picture, and tracing them all would be slow.
 MOST_SEEDS = 24
 #: How far from an arrow's end its note or its target may stand.
@@ -41,24 +44,31 @@ class _Shape:
 
 
 def find_marks(image: Array, maps: Maps, lines: Sequence[Line]) -> list[Fact]:
-    facts = [_described(shape, maps, lines) for shape in _shapes(image, maps)]
+    size = float(np.median([line.place.size for line in lines])) if lines else 0
+    bold = (shape for shape in _shapes(image, maps) if not _is_hairline(shape, size))
+    shapes = (part for shape in bold for part in _loops(shape))
+    facts = [_described(shape, maps, lines) for shape in shapes]
     facts += _highlights(image, maps, lines)
     return sorted(filter(None, facts), key=lambda fact: (fact.box[1], fact.box[0]))
 
 
-def _cell_colours(image: Array, maps: Maps, cells: Array) -> Array:
-    """Return the colours along the diagonals of the cells, which any line through them crosses."""
+def _strongest(image: Array, maps: Maps, cells: Array, share: float) -> Colour:
+    """Return the colour of this share of the cells' pixels, those that are furthest from grey.
+
+    Only the cells' diagonals are looked at, which any line through them crosses.
+    """
     rows, columns = (
         axis[:, None] * int(maps.cell_px) + np.arange(int(maps.cell_px))
         for axis in np.nonzero(cells)
     )
     colours = image[rows.clip(max=len(image) - 1), columns.clip(max=image.shape[1] - 1)]
-    return np.asarray(colours.reshape(-1, 3))
+    chromas = np.ptp(colours, axis=2)
+    return tuple(np.median(colours[chromas >= np.quantile(chromas, 1 - share)], axis=0).tolist())
 
 
 def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
     pens = np.stack([maps.area(name) for name in PENS])
-    drawn = pens.max(axis=0) > -0.5
+    drawn = pens.max(axis=0) > LIKELY
     labels, _ = components(drawn)
     sizes = np.bincount(labels.ravel())[1:]
     traced = np.zeros_like(drawn)
@@ -66,17 +76,16 @@ def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
         cells = labels == seed + 1 if sizes[seed] >= LEAST_CELLS else None
         if cells is None or traced[cells].mean() > 0.3:
             continue
-        colours = _cell_colours(image, maps, cells)
-        chromas = np.ptp(colours, axis=1)
-        colour = tuple(np.median(colours[chromas >= np.quantile(chromas, 0.9)], axis=0).tolist())
+        colour = _strongest(image, maps, cells, 0.1)
         if chroma(colour) < PEN_CHROMA:
             continue
         for points in _traced(image, colour, cells, maps.cell_px):
             at = tuple(
                 (points[:, ::-1] / maps.cell_px).astype(int).clip(max=np.subtract(drawn.shape, 1)).T
             )
-            if drawn[at].mean() >= AGREED and traced[at].mean() < 0.5:
-                pen = PENS[int((pens[:, at[0], at[1]] > -0.5).sum(axis=1).argmax())]
+            in_chart = maps.area("drawing")[at].mean() > LIKELY
+            if drawn[at].mean() >= AGREED and traced[at].mean() < 0.5 and not in_chart:
+                pen = PENS[int((pens[:, at[0], at[1]] > LIKELY).sum(axis=1).argmax())]
                 yield _Shape(pen, colour, points)
             traced[at] = True
 
@@ -100,6 +109,29 @@ def _traced(image: Array, colour: Colour, cells: Array, cell_px: float) -> Itera
         yield (own[:, ::-1] + [x0 + left, y0 + top]).astype(np.int32)
 
 
+def _is_hairline(shape: _Shape, text_px: float) -> bool:
+    """The red border of a field in error is thinner than a pen."""
+    around = cv2.arcLength(cv2.convexHull(shape.points), True)
+    return shape.pen == "outline" and len(shape.points) < HAIRLINE_EMS * text_px * around
+
+
+def _loops(shape: _Shape) -> list[_Shape]:
+    """Part boxes of one colour that touch each other."""
+    corner = shape.points.min(axis=0)
+    mask = np.zeros(np.ptp(shape.points, axis=0)[::-1] + 1, np.uint8)
+    mask[tuple((shape.points - corner).T[::-1])] = 1
+    contours, tree = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    holes = [
+        one
+        for one, node in zip(contours, tree[0])
+        if node[3] >= 0 and cv2.contourArea(one) > 0.05 * mask.size
+    ]
+    square = (cv2.contourArea(hole) > 0.9 * np.prod(np.ptp(hole, axis=0)) for hole in holes)
+    if shape.pen != "outline" or len(holes) < 2 or not all(square):
+        return [shape]
+    return [replace(shape, points=hole[:, 0] + corner) for hole in holes]
+
+
 def _described(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
     x0, y0, x1, y1 = box = shape.box
     colour = colour_name(shape.colour)
@@ -113,7 +145,7 @@ def _described(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
         return Fact("line", box, text, colour) if text and x1 - x0 > 3 * (y1 - y0) else None
     hull = cv2.convexHull(shape.points)
     area = cv2.contourArea(hull)
-    if len(shape.points) > 0.7 * area or not _goes_round(shape.points, hull):
+    if len(shape.points) > 0.6 * area or not _goes_round(shape.points, hull):
         return None
     text = text_in(lines, box)
     near = None if text else nearest(lines, (x0 + x1) / 2, (y0 + y1) / 2)
@@ -142,7 +174,7 @@ def _arrow(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
     tail = points[np.linalg.norm(points - points[head.argmax()], axis=1).argmax()]
     tip = points[np.linalg.norm(points - tail, axis=1).argmax()]
     length = float(np.linalg.norm(tip - tail))
-    if length < 30:
+    if length < max(30, 2 * min(cv2.minAreaRect(points)[1])):  # such as the number of a step
         return None
     note = nearest(lines, *tail)
     is_note = (
@@ -168,11 +200,31 @@ def _arrow(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
 
 
 def _highlights(image: Array, maps: Maps, lines: Sequence[Line]) -> Iterator[Fact]:
-    labels, boxes = maps.blobs("highlight")
-    for index, (x0, y0, x1, y1) in enumerate((boxes[:MOST_SEEDS] * maps.cell_px).tolist()):
-        if text := text_in(lines, (x0 - maps.cell_px, y0, x1 + maps.cell_px, y1)):
-            colour = tuple(
-                np.median(_cell_colours(image, maps, labels == index + 1), axis=0).tolist()
+    labels, boxes = maps.blobs("highlight", LIKELY)
+    done: list[Edges] = []
+    for index, (x0, y0, x1, y1) in enumerate(
+        (boxes[:MOST_SEEDS] * maps.cell_px).astype(int).tolist()
+    ):
+        cells = labels == index + 1
+        if cells.sum() < LEAST_CELLS or maps.area("highlight")[cells].max() < 0:
+            continue
+        colour = _strongest(image, maps, cells, 0.5)
+        if chroma(colour) < HIGHLIGHT_CHROMA or any(
+            not distance(box, x0 + 4, (y0 + y1) / 2) for box in done
+        ):
+            continue
+        # A stroke goes on for as long as its colour does, though the finder may miss its bare parts.
+        tinted = cv2.inRange(
+            image[y0:y1], np.subtract(colour, TOLERANCE), np.add(colour, TOLERANCE)
+        ).any(axis=0)
+        gaps = np.flatnonzero(np.convolve(tinted, np.ones(9), "same") == 0)
+        done.append(
+            (
+                gaps[gaps < x0 + 4].max(initial=0),
+                y0,
+                gaps[gaps > x1 - 4].min(initial=len(tinted)),
+                y1,
             )
-            if chroma(colour) >= HIGHLIGHT_CHROMA and x1 - x0 >= 4 * maps.cell_px:
-                yield Fact("highlight", (x0, y0, x1, y1), text, colour_name(colour))
+        )
+        if text := text_in(lines, done[-1]):
+            yield Fact("highlight", done[-1], text, colour_name(colour))
