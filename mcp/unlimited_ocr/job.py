@@ -37,6 +37,8 @@ class Options:
     patience_s: float | None = None
     #: The absolute path of a folder, for what each stage of the CPU backend saw.
     debug: Path | None = field(default=None, repr=False)
+    #: The target of an image to give the differences from.
+    compare: str | None = None
 
     def __post_init__(self) -> None:
         if self.pages:
@@ -45,6 +47,19 @@ class Options:
             raise UsageError(
                 "The region must be x, y, width and height in pixels, from 0, 0, 1, 1."
             )
+        if self.compare and self.format not in ("markdown", "json"):
+            raise UsageError(f"compare gives differences, not format {self.format}. Omit one.")
+        if self.compare and (self.pages or self.describes or self.sought):
+            raise UsageError("compare takes two images, with no prompt or pages. Omit those.")
+        if self.format == "layout" and self.sought:
+            raise UsageError(
+                "Format layout gives every box. Omit it, or the prompt to locate text."
+            )
+
+    @property
+    def measures(self) -> bool:
+        """Whether it asks for what is measured from the pixels, which only the CPU reader does."""
+        return self.format == "layout" or bool(self.compare)
 
     @property
     def sought(self) -> str | None:

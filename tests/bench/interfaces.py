@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from PIL import Image
+
 from rigs.drawing import pdf
 from rigs.hosts import Model, Opencode, Pi
 from rigs.product import CLI
@@ -24,10 +26,10 @@ SCREENS = {
 }
 
 
-def _direct(tool, argument, path):
+def _direct(tool, argument, path, **more):
     def read(client):
         os.utime(path)  # or a stored result would answer
-        return client.call(tool, **{argument: path})
+        return client.call(tool, **{argument: path}, **more)
 
     def cold():
         with server() as client:
@@ -35,7 +37,18 @@ def _direct(tool, argument, path):
 
     with server() as client:
         (warm,) = medians(lambda: read(client))
-    return median(cold() for _ in range(3)), warm, medians(command(*CLI, path), rounds=3)[0]
+    line = command(*CLI, path, *(f"--{name}={value}" for name, value in more.items()))
+    return median(cold() for _ in range(3)), warm, medians(line, rounds=3)[0]
+
+
+def _measured(name, path):
+    """The earlier capture is scrolled by 40 px, and has a patch painted over."""
+    with Image.open(path) as image:
+        earlier = image.convert("RGB").crop((0, 40, *image.size))
+    earlier.paste("red", (60, 60, 160, 90))
+    earlier.save(other := os.path.abspath(f"earlier {name}.png"))
+    yield f"{name}, layout", *_direct("ocr_image", "target", path, format="layout")
+    yield f"{name}, compare", *_direct("ocr_image", "target", path, compare=other)
 
 
 def _hosts(model):
@@ -78,6 +91,7 @@ def run(options):
     files |= {"pdf, 500 pages": typed_pdf("long.pdf", 500), "scanned page": "scan.pdf"}
     files["csv, 100,000 rows"] = "large.csv"
     rows = [(name, *_direct("ocr_image", "target", path)) for name, path in shots.items()]
+    rows += [row for name, path in shots.items() for row in _measured(name, path)]
     rows += [(name, *_direct("fetch_content", "url", path)) for name, path in files.items()]
     table(
         ("ms", "MCP, cold", "MCP, warm", "CLI"),

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from unlimited_ocr.pipeline.result import Result
-from unlimited_ocr.replies import store
+from unlimited_ocr.replies import fitting, store
 
 LIMITS = {"opencode": 45_000, "pi": 18_000, "codex-mcp-client": 10_000}
 
@@ -134,3 +134,14 @@ def test_a_search_of_json_finds_the_text_and_not_the_syntax(server, labels):
     where = {"responseId": identifier_in(header)}
     assert "1 hit(s)" in server.call("get_search_content", findText='say "hi"', **where)[0]
     assert "0 hit(s)" in server.error("get_search_content", findText="kind", **where)
+
+
+@pytest.mark.parametrize("client", LIMITS)
+def test_warnings_and_paging_notes_survive_a_long_seen(client):
+    seen = "Seen: " + "; ".join(f'red box around "第{number}行"' for number in range(400))
+    later = ["Warning: page 9 was not read.", 'Call again with pages="4-9".']
+    result = Result("a.png", "text\n" * 20_000, notes=[seen, *later], call_notes=["Saved b.png."])
+    header, _ = fitting.reply([result], fitting.budget_for(client), lambda: "abc")
+    kept = (*later, "Saved b.png.", '"第0行"', "format json has all", 'responseId="abc"')
+    assert all(part in header for part in kept)
+    assert len(header.encode()) < fitting.MAX_HEADER_BYTES + 220

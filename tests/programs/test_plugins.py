@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import ImageDraw
 
 from rigs.drawing import encoded, pdf, picture
 from rigs.hosts import text_of
@@ -51,6 +52,18 @@ def test_the_first_request_holds_the_text_and_the_second_is_the_same(installed, 
     assert said(last).startswith(said(first))
     assert "ocr-image" in text_of(first["messages"][0]), "the skill is listed"
     assert "never existed" in host.model.results()[0]
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_marked_paste_reaches_the_first_request(installed, name):
+    host = installed(name)
+    image = picture("Subtotal 96.00\n\nShipping 22.00\n\nTotal 118.00", (520, 300), px=20)
+    ImageDraw.Draw(image).rectangle((16, 84, 190, 130), outline="#ff2d20", width=4)
+    image.save(shot := host.project / "marked.png")
+    host.ask("fix what I marked", shot)
+    first = said(host.model.turns()[0])
+    assert re.search(r'Seen: [^\n]*red box around "Shipping', first)
+    assert all(word in first for word in ('after "Seen:"', 'format "layout"', "compare"))
 
 
 @pytest.mark.parametrize("name", ALL)

@@ -1,57 +1,41 @@
-"""Make up what the stages of the screen reader hand to each other."""
+"""Draw a screen and say what is on it, so that what is measured needs no model's reading."""
 
 import re
 
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
-from unlimited_ocr_worker.ocr.alphabet import AREAS, CHARACTERS, SCRIPTS, STYLES
-from unlimited_ocr_worker.ocr.crops import EM_PX, MIDDLE_EMS, USUAL_PX, Baseline
-from unlimited_ocr_worker.ocr.finder import Maps
+from unlimited_ocr_worker.ocr.crops import Baseline
 from unlimited_ocr_worker.ocr.lines import Line, Word
-from unlimited_ocr_worker.ocr.recogniser import Frames
+from unlimited_ocr_worker.ocr.symbols import Symbol, with_states
+from unlimited_ocr_worker.scene import Scene
 
 
-def line(text, x=0, y=20, chance=1.0, other=None, styles=(), **more):
-    """Each character is 8 px wide."""
-    words = (
-        Word(
-            found[0],
-            [x + 8 * i + 4 for i in range(*found.span())],
-            chance,
-            other,
-            frozenset(styles),
-        )
-        for found in re.finditer(r"\S+", text)
-    )
-    return Line(Baseline(x, x + 8 * len(text), y, 14), tuple(words), **more)
+class Sketch:
+    def __init__(self, width, height, paper="white"):
+        self.image = Image.new("RGB", (width, height), paper)
+        self.draw = ImageDraw.Draw(self.image)
+        self.lines, self.symbols = [], []
 
+    def panel(self, x, y, width, height, fill, border=None, radius=0, border_px=1):
+        box = x, y, x + width - 1, y + height - 1
+        self.draw.rounded_rectangle(box, radius, fill, border, border_px)
 
-def blank_maps(width=640, height=400):
-    rows, columns = height // 4, width // 4
-    lines = np.zeros((3, 2 * rows, columns), np.float32)
-    lines[0] = -9
-    areas = np.full((len(AREAS), rows, columns), -9, np.float32)
-    return Maps(lines, areas, np.zeros((4, rows, columns), np.float32), 4)
+    def text(self, x, y, text, ink="#111111", px=16, read_as=None, centred=False):
+        """`y` is the baseline. The line's place is a little off, as the finder's is."""
+        font = ImageFont.load_default(px)
+        x -= round(font.getlength(text) / 2) * centred
+        self.draw.text((x, y), text, ink, font, anchor="ls")
+        xs = [x + font.getlength(text[:i]) + font.getlength(c) / 2 for i, c in enumerate(text)]
+        spans = (found.span() for found in re.finditer(r"\S+", text))
+        words = [Word(w, xs[a:b], 0.99) for w, (a, b) in zip((read_as or text).split(), spans)]
+        place = Baseline(x - 2, x + font.getlength(text) + 3, y + 0.5, px)
+        self.lines.append(Line(place, tuple(words)))
 
+    def checkbox(self, x, y, ticked):
+        self.panel(x, y, 14, 14, "#0075ff" if ticked else "white", "#767676")
+        self.symbols.append(Symbol((x - 1, y + 1, x + 13, y + 15), "[x]" if ticked else "[ ]", 1))
 
-def maps_with_bands(places):
-    maps = blank_maps()
-    ys, xs = (np.indices(maps.lines.shape[1:]) + 0.5) * [[[2]], [[4]]]
-    for place in places:
-        drop = (place.y_at(xs) - ys) / place.size - MIDDLE_EMS
-        band = (abs(drop) < 0.2) & (xs > place.x0) & (xs < place.x1)
-        maps.lines[0][band], maps.lines[1][band] = 5, drop[band]
-        maps.lines[2][band] = np.log(place.size / USUAL_PX)
-    return maps
-
-
-def frames_of(path, runners_up=(), raised=()):
-    """`path` has a character for each frame, and a full stop for a blank."""
-    classes, chances = np.zeros((len(path), 2), int), np.zeros((len(path), 2))
-    classes[:, 0], chances[:, 0] = [CHARACTERS.index(c) for c in path.replace(".", "\0")], 1
-    for frame, (character, chance) in dict(runners_up).items():
-        classes[frame, 1], chances[frame] = CHARACTERS.index(character), (1 - chance, chance)
-    styles, scripts = np.zeros((len(path), len(STYLES))), np.zeros((len(path), len(SCRIPTS)))
-    styles[list(raised), STYLES.index("raised")], scripts[:, 0] = 1, 1
-    crop = np.zeros((24, 2 * len(path), 3), np.uint8)
-    return Frames(Baseline(0, 2 * len(path), 20, EM_PX), crop, classes, chances, styles, scripts)
+    def scene(self, image=None):
+        pixels, lines = np.array(image or self.image), with_states(self.lines, self.symbols)
+        return Scene(pixels, 0, True, None, lines, self.symbols, [], len(lines))

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from rigs.scenes import blank_maps, line
+from rigs.stages import blank_maps, line
 from unlimited_ocr_worker.sight.marks import find_marks
 from unlimited_ocr_worker.sight.stress import find_stress
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rigs.scenes import blank_maps, frames_of, line, maps_with_bands
+from rigs.stages import blank_maps, frames_of, line, maps_with_bands
 from unlimited_ocr_worker.ocr import crops
 from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, classes_of
 from unlimited_ocr_worker.ocr.crops import Baseline

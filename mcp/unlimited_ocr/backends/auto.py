@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from .tesseract import Tesseract
 
 CONNECT_S = 0.15  # Windows takes 2 s to refuse a connection on loopback
-_STATE = re.compile(r"\[(x| |on|off)\]|\([• ]\)|[✓✗⚠]")
+_STATE = re.compile(r"\[(x| |on|off)\]|\([• ]\)|[✓✗⚠]|~~.+~~")
+#: A screen with more of its lines unread than this is better read by the model.
+UNREAD_SHARE = 0.25
 
 
 class Auto:
@@ -57,7 +59,7 @@ class Auto:
 
     def _with_tesseract(self, page: Page, image: Image, job: Job) -> Page:
         """Fill in the lines in other scripts, if Tesseract is installed and has their languages."""
-        if not page.scripts or page.turns:
+        if not page.scripts or page.turns or job.options.describes:
             return page
         try:
             other = cast("Tesseract", self._named("tesseract")).read_scripts(
@@ -74,7 +76,7 @@ class Auto:
         with model.attempt(image, job) as attempt:
             cpu = attempt.cpu
             if cpu and image.kind != "pdf" and _is_screen(cpu):
-                return cpu
+                return self._with_tesseract(cpu, image, job)
             if cpu and patience_s and not attempt.wait(started + patience_s):
                 return cpu.noting(
                     f"The model took over {patience_s:g} s, so the CPU backend read it."
@@ -84,7 +86,7 @@ class Auto:
             except OcrError as error:
                 # Part of the text is better than none, or than a script that the CPU lacks.
                 if isinstance(error, PartialError) and (not cpu or cpu.unread):
-                    return error.page
+                    return replace(error.page, seen=cpu.seen if cpu else ())
                 try:
                     cpu = cpu or self._cpu.read(image, job)
                 except OcrError:
@@ -99,10 +101,12 @@ class Auto:
 
 
 def _is_screen(cpu: Page) -> bool:
-    """Say whether the page shows code or controls. The model was trained on neither."""
+    """Say whether the page shows code, controls or a diagram. The model gives none of them."""
     total = sum(len(block.text) for block in cpu.blocks)
     code = sum(len(block.text) for block in cpu.blocks if block.pitch) > 0.5 * total
-    return not cpu.unread and (code or any(_STATE.search(block.text) for block in cpu.blocks))
+    if any(block.kind == "edge" or _STATE.search(block.text) for block in cpu.blocks):
+        return len(cpu.unread) <= UNREAD_SHARE * len(cpu.blocks)
+    return code and not cpu.unread
 
 
 def _filled_in(page: Page, other: Page) -> Page:

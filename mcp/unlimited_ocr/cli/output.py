@@ -20,7 +20,7 @@ _DRAWINGS = (".svg", ".eps", ".xpm", ".xbm")
 
 
 def suffix(job: Job) -> str:
-    return {"json": ".json", "raw": ".txt"}.get(job.options.format, ".md")
+    return {"json": ".json", "layout": ".txt", "raw": ".txt"}.get(job.options.format, ".md")
 
 
 def text_of(result: Result) -> str:

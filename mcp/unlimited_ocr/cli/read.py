@@ -15,7 +15,7 @@ from ..config import Config, load_config
 from ..errors import UsageError
 from ..job import Job, Options
 from ..pipeline.jobs import Jobs
-from ..pipeline.reading import read_inputs
+from ..pipeline.reading import read_inputs, reader_for
 from ..pipeline.result import Result
 from ..sources.caller import caller_in_shell
 from ..sources.finding import find_inputs
@@ -44,7 +44,8 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("targets", nargs="*", help=argparse.SUPPRESS)
     add("--backend", help="auto, rapidocr, llama, tesseract or a name in config.json")
-    add("--format", choices=("markdown", "json", "raw"), default="markdown")
+    add("--format", choices=("markdown", "json", "layout", "raw"), default="markdown")
+    add("--compare", metavar="TARGET", help="an earlier image: give only what differs from it")
     add("--region", type=_region, metavar="X,Y,W,H", help="read only this part, in pixels")
     add("--pages", metavar="1-3,7", help="pages, slides or sheets")
     add("--encoding", help="of a CSV, HTML or subtitle file that is not UTF-8")
@@ -80,11 +81,16 @@ def read(arguments: list[str]) -> int:
         given.encoding,
         given.password,
         debug=given.debug and given.debug.expanduser().absolute(),
+        compare=given.compare,
     )
+    if given.compare is not None and not given.compare.strip():
+        raise UsageError("--compare is empty. Give it the earlier image.")
     config = load_config()
     output = Path(given.output).expanduser() if given.output not in (None, "", "-") else None
     into_folder = bool(output and (output.is_dir() or given.output.endswith(("/", os.sep))))
     if _is_batch(targets, into_folder, config):
+        if options.compare:
+            raise UsageError("--compare takes one TARGET and a file for -o, not a batch.")
         from .batch import read_batch
 
         with Jobs(min(_cores(), MAX_PROCESSES)).start(options, Call()) as job:
@@ -99,7 +105,9 @@ def read(arguments: list[str]) -> int:
     with Jobs().start(replace(options, prompt=prompt), Call(progress)) as job:
         if len(prompt.split()) == 1 and not _selects_a_task(prompt):
             say(f"There is no file {prompt!r}, so it is taken as the prompt.")
-        results = read_inputs(find_inputs(target, caller_in_shell(), job), job, destination)
+        caller = caller_in_shell()
+        sources = find_inputs(target, caller, job)
+        results = read_inputs(sources, job, destination, reader_for(caller, job))
         if output and (into_folder or len(results) > 1):
             _write_numbered(results, output, job, is_post(target))
         else:

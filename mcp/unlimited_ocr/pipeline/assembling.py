@@ -67,13 +67,13 @@ def _of_blocks(label: str, document: Document, pages: Pages) -> Result:
 
 
 def _notes(document: Document, pages: Pages) -> Iterator[str]:
-    """Say each thing once, with its pages. What is missing comes first, and so is never cut."""
+    """Say each thing once, with its pages. What is missing comes first, and what was seen last."""
     noted: dict[str, list[int]] = {}
     missing = ((note, number) for number, page in pages.items() for note in page.missing)
     others = ((note, number) for number, page in pages.items() for note in page.notes)
     for note, number in (*missing, *others):
         noted.setdefault(note, []).append(number)
-    notes = list(noted.items())
+    notes = sorted(noted.items(), key=lambda item: item[0].startswith("Seen: "))
     if rest := sorted({number for _, numbers in notes[MAX_NOTES:] for number in numbers}):
         notes[MAX_NOTES:] = [("more warnings; read each alone for them.", rest)]
     for note, numbers in notes:

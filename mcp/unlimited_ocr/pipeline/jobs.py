@@ -28,6 +28,11 @@ class Jobs:
         name = options.backend or config.backend
         if name not in (names := ["auto", *config.backends]):
             raise UsageError(f"There is no backend {name[:80]!r}. Use one of: {', '.join(names)}.")
+        if options.measures and (name == "auto" or config.backends[name]["type"] != "rapidocr"):
+            if options.backend not in (None, "auto"):
+                what = "compare" if options.compare else "Format layout"
+                raise UsageError(f"{what} needs the CPU reader, not {name}. Omit the backend.")
+            name = "rapidocr"
         cpu = self._get("rapidocr", config)
         assert isinstance(cpu, RapidOcr)
         if name == "auto":

@@ -8,9 +8,12 @@ from pathlib import Path
 
 from ..call import Call, in_order
 from ..crashes import traced
-from ..errors import OcrError, about_input
+from ..errors import OcrError, UsageError, about_input
 from ..formats.choosing import open_document
-from ..job import Job
+from ..formats.document import Document
+from ..job import Image, Job
+from ..page import Page
+from ..sources.caller import Caller
 from ..sources.inputs import Input, stamp
 from ..sources.kinds import EXTENSIONS, IMAGES
 from ..sources.originals import best_copy
@@ -23,7 +26,8 @@ Reader = Callable[[Input, Job], Result]
 
 def read_file(source: Input, job: Job) -> Result:
     before = stamp(source.content) if isinstance(source.content, Path) else []
-    result = read_pages(source.label, open_document(source, job), job)
+    opener = _as_pixels if job.options.format == "layout" else open_document
+    result = read_pages(source.label, opener(source, job), job)
     result.storable, result.stamp = source.kind not in IMAGES, before
     result.source = str(source.content) if isinstance(source.content, Path) else source.label
     if job.options.region and source.kind not in EXTENSIONS:
@@ -31,6 +35,26 @@ def read_file(source: Input, job: Job) -> Result:
     if isinstance(source.content, Path) and stamp(source.content) != before:
         raise OcrError("the file changed while it was being read. Try again.")
     return result
+
+
+def _as_pixels(source: Input, job: Job) -> Document:
+    """A PDF's text layer has no colours or panels, so its pages are drawn and measured."""
+    if source.kind != "pdf" and source.kind not in IMAGES:
+        raise UsageError("format layout is for images and PDFs. Omit it to read a document.")
+
+    def read(number: int, job: Job) -> Page:
+        image = Image(source.content, source.kind, number - 1, job.options.region)
+        return job.backend.read(image, job)
+
+    return replace(open_document(source, job), read=read)
+
+
+def reader_for(caller: Caller, job: Job, usual: Reader = read_file) -> Reader:
+    if not job.options.compare:
+        return usual
+    from .comparing import comparer
+
+    return comparer(caller, job)
 
 
 def read_inputs(

@@ -16,6 +16,8 @@ from .seen import seen_fields, seen_note
 
 #: A reply is cut between the blocks of JSON, so each must fit in the smallest reply.
 MAX_BLOCK_CHARS = 1500
+#: The kinds of block that are lines of a list. Elements and changes stand in for the page's text.
+_LISTED = ("element", "change", "edge")
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,14 @@ class RenderedPage:
 
 def render(page: Page, options: Options, number: int | None) -> RenderedPage:
     """`number` is None for a file of one page."""
-    blocks = arrange(page)
+    listed = [block for block in page.blocks if block.kind in _LISTED]
+    page = replace(page, blocks=tuple(b for b in page.blocks if b.kind not in _LISTED))
+    measured = any(block.kind != "edge" for block in listed)
+    blocks = [] if measured else arrange(page)
     notes = [*page.notes, *doubtful_words(page), *seen_note(page)]
-    if options.describes and not page.answers:
+    if options.describes and measured:
+        notes.append("What a photo or a chart shows is not described: that needs a vision model.")
+    elif options.describes and not page.answers:
         notes.append(
             "This backend cannot describe an image, so this is its text. A description needs a "
             "vision model."
@@ -47,14 +54,14 @@ def render(page: Page, options: Options, number: int | None) -> RenderedPage:
         notes.append("This is the model's answer, not a checked transcription.")
     raw = options.format == "raw" and page.raw is not None
     if options.sought and not raw:
-        blocks = list(_located(blocks, options.sought))
+        blocks, listed = list(_located(blocks, options.sought)), []
         if not blocks and number is None:
             notes.append(f"{options.sought[:100]!r} was not found in the text that was read.")
     text, as_json = "", []
     if raw:
         text = page.raw or ""
     elif options.format == "json":
-        as_json = list(_json_blocks(blocks, number))
+        as_json = list(_json_blocks([*blocks, *listed], number))
     elif options.wants_boxes or options.sought:
         text = "\n\n".join(
             f"<!-- {b.box.as_region()} -->\n{b.text}" if b.box else b.text for b in blocks
@@ -62,6 +69,8 @@ def render(page: Page, options: Options, number: int | None) -> RenderedPage:
         notes += ["Boxes are [x, y, width, height]."] * any(block.box for block in blocks)
     else:
         text = to_markdown(blocks)
+    if listed and options.format != "json":
+        text = "\n\n".join(filter(None, (text, "\n".join(block.text for block in listed))))
     if (options.wants_boxes or options.sought) and blocks and not any(b.box for b in blocks):
         notes.append("No boxes are known for this text.")
     insets = (block.inset.page.backend for block in page.blocks if block.inset)

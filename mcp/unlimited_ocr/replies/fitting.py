@@ -6,6 +6,7 @@ import json
 import re
 from bisect import bisect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..pipeline.result import Result, json_document, json_line
@@ -13,6 +14,7 @@ from ..schema import Json
 
 MAX_OUTLINE_ENTRIES = 30
 MAX_HEADER_BYTES = 2400
+_LEAST_NOTE_CHARS = 200
 _POINTER_BYTES = 220  # the sentence that says how to continue
 
 
@@ -48,6 +50,30 @@ def _start_of(text: str, size_bytes: int) -> str:
 def shortened(header: str, size_bytes: int) -> str:
     start = _start_of(header, size_bytes)
     return header if start == header else f"{start}…"
+
+
+def fitted_header(result: Result, size_bytes: int) -> str:
+    """Shorten what was seen, then the longest other notes, so that each keeps its start."""
+
+    def capped(seen_chars: int, other_chars: int) -> str:
+        notes = [
+            _capped(note, seen_chars if "Seen: " in note[:80] else other_chars)
+            for note in result.notes
+        ]
+        return replace(result, notes=notes).header()
+
+    longest = max(map(len, result.notes), default=0)
+    caps = range(min(longest, size_bytes), _LEAST_NOTE_CHARS, -40)
+    trials = [(longest, longest), *((cap, longest) for cap in caps)]
+    for trial in (*trials, *((_LEAST_NOTE_CHARS, cap) for cap in caps)):
+        if size_of(header := capped(*trial)).size_bytes <= size_bytes:
+            break
+    return shortened(header, size_bytes)
+
+
+def _capped(note: str, chars: int) -> str:
+    rest = "; format json has all" * ("Seen: " in note[:80])
+    return note if len(note) <= chars + 40 else f"{note[:chars]}… (cut{rest})."
 
 
 def cut(result: Result, offset: int, limit: int | None, budget: Budget) -> tuple[str, int]:
@@ -121,7 +147,7 @@ def reply(
 ) -> list[str]:
     """Return a header and a text for each result. `keep` stores them all and gives their id."""
     allowed = min(MAX_HEADER_BYTES, budget.size_bytes // (3 * len(results)))
-    headers = [shortened(result.header(), allowed) for result in results]
+    headers = [fitted_header(result, allowed) for result in results]
     size_bytes = budget.size_bytes - sum(
         size_of(header).size_bytes + _POINTER_BYTES for header in headers
     )

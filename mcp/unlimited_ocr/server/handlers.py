@@ -17,7 +17,7 @@ from ..crashes import traced
 from ..errors import OcrError, UsageError, about_input
 from ..job import Job, Options
 from ..pipeline.jobs import Jobs
-from ..pipeline.reading import read_file, read_inputs
+from ..pipeline.reading import read_file, read_inputs, reader_for
 from ..pipeline.result import Result, failure
 from ..processes.children import stop_all
 from ..replies.browsing import browse
@@ -57,16 +57,16 @@ class Handlers:
     def _ocr_image(self, arguments: Json, request: Request) -> list[str]:
         hints = member(request.meta, HINTS)
         with self._jobs.start(_options(arguments, hints), request.call) as job:
-            sources = find_inputs(
-                arguments.get("target", "latest"), self._caller(arguments, request), job
-            )
+            caller = self._caller(arguments, request)
+            sources = find_inputs(arguments.get("target", "latest"), caller, job)
             if "name" in hints:
                 label, original = str(hints["name"]), str(hints.get("original") or "")
                 posted = bool(hints.get("stored"))
                 sources = [
                     replace(s, label=label, original=original, posted=posted) for s in sources
                 ]
-            results = read_inputs(sources, job, arguments.get("save"), self._read)
+            read = reader_for(caller, job, self._read)
+            results = read_inputs(sources, job, arguments.get("save"), read)
         # A plugin's server is not the model's, so what it keeps in memory is out of reach.
         whole = hints.get("whole") or ("name" in hints and not results[0].storable)
         return self._reply(results, WHOLE if whole else _budget(request))
@@ -150,7 +150,7 @@ def _options(arguments: Json, hints: Json) -> Options:
     patience_s = patience_ms / 1000 if isinstance(patience_ms, int) else None
     named_alike = {
         k: arguments[k]
-        for k in ("prompt", "format", "pages", "backend", "encoding")
+        for k in ("prompt", "format", "pages", "backend", "encoding", "compare")
         if k in arguments
     }
     return Options(

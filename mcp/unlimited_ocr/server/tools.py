@@ -43,7 +43,8 @@ def _tools(web: bool) -> dict[str, tuple[str, Schema]]:
     tools = {
         "ocr_image": (
             "Read the text of an image, screenshot or PDF that you cannot see. With no arguments, "
-            "reads what the user last posted. Returns a header with any warnings, then the text.",
+            "reads what the user last posted. Returns a header with any warnings and, after Seen:, "
+            "what was marked or stressed; then the text, with control states and diagram edges.",
             record(
                 target=_told(
                     STRING,
@@ -56,7 +57,14 @@ def _tools(web: bool) -> dict[str, tuple[str, Schema]]:
                     '"<|grounding|>Locate <|ref|>TEXT<|/ref|> in the image."',
                 ),
                 save=_told(STRING, "Also write the image to this new file"),
-                format=_told(one_of("markdown", "json", "raw"), "json adds boxes and confidences"),
+                format=_told(
+                    one_of("markdown", "json", "layout", "raw"),
+                    "layout outlines panels, controls and text with boxes, colours and sizes; "
+                    "json adds boxes and confidences",
+                ),
+                compare=_told(
+                    STRING, "An earlier image, named as target is: gives only what changed"
+                ),
                 region=_told(_REGION, "Read only [x, y, width, height], in pixels"),
                 pages=_PAGES,
                 backend=_told(STRING, "auto, rapidocr, llama, tesseract or a configured name"),

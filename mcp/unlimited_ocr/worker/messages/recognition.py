@@ -1,13 +1,17 @@
-"""The request to read an image on the CPU."""
+"""The requests to read an image on the CPU, and to compare two."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, TypedDict
+from typing import Optional, Protocol, TypedDict
 
 from .images import View
-from .pages import WirePage
+from .pages import Edges, WirePage
+
+_Colour = Optional[Sequence[int]]
+#: The members are those of `Element`, with colours as red, green and blue.
+WireElement = tuple[str, Edges, _Colour, str, int, str, str, _Colour, int, int]
 
 
 class ReaderSettings(TypedDict):
@@ -21,10 +25,37 @@ class Recognized(WirePage):
 
     #: The size of the whole image, of which the view may be a part.
     whole: Sequence[int]
+    #: A diagram's edges: from, to, the label, and the box around both ends.
+    edges: Sequence[tuple[str, str, str, Edges]]
+    #: How many of its arrows could not be followed.
+    untraced: int
+    #: If the layout was asked for: the page, then all that is on it.
+    elements: Sequence[WireElement]
+
+
+class Compared(TypedDict):
+    sizes: Sequence[Sequence[int]]
+    #: Empty if the pixels are the same.
+    readings: Sequence[Recognized]
+    #: How much larger the second is drawn.
+    scale: float
+    #: The members are those of `Change`.
+    changes: Sequence[tuple[str, Sequence[WireElement], Sequence[WireElement], Sequence[str]]]
 
 
 class Recognition(Protocol):
     def recognize(
-        self, content: bytes | Path, *, view: View, settings: ReaderSettings, debug: str | None
+        self,
+        content: bytes | Path,
+        *,
+        view: View,
+        settings: ReaderSettings,
+        debug: str | None,
+        layout: bool,
     ) -> Recognized:
         """`debug` is the absolute path of a folder, for what each stage saw."""
+
+    def compare(
+        self, content: bytes | Path, *, split: int, view: View, settings: ReaderSettings
+    ) -> Compared:
+        """The content is two images, and the second starts at `split`."""

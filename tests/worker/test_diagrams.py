@@ -1,0 +1,118 @@
+"""The edges of diagrams that Graphviz lays out. The text is given, so only the tracing is tried."""
+
+import json
+import subprocess
+from random import Random
+
+import pytest
+from PIL import Image
+
+from rigs import diagrams
+from rigs.product import DATA
+from rigs.scenes import Sketch
+from unlimited_ocr_worker.ocr.crops import Baseline
+from unlimited_ocr_worker.ocr.lines import Line, Word
+from unlimited_ocr_worker.sight.diagrams import find_diagram
+
+FLOW = "Gateway->Orders Orders->Billing Orders->Mailer Billing->Store Mailer->Store Gateway->Store"
+FLOW_EDGES = {edge.replace("->", " -> ") for edge in FLOW.split()}
+
+
+def edges_of(scene):
+    diagram = find_diagram(scene, lambda image: scene)
+    return {diagrams.written(edge) for edge in diagram.edges} if diagram else set()
+
+
+@pytest.fixture
+def traced(need):
+    def trace(source):
+        diagrams.draw_dot(source, "a.png", need("dot"))
+        graph = json.loads(subprocess.check_output([need("dot"), "-Tjson"], input=source.encode()))
+        sketch, image = Sketch(1, 1), Image.open("a.png").convert("RGB")
+        scale, pad = int(graph.get("dpi", 96)) / 72, 72 * float(graph.get("pad", 4 / 72))
+        parts = (*graph["objects"], *graph["edges"])
+        for text in (op for part in parts for op in part.get("_ldraw_", ()) if op["op"] == "T"):
+            x, y = (text["pt"][0] + pad) * scale, image.height - (text["pt"][1] + pad + 1) * scale
+            half, em = text["width"] * scale / 2, 14 * scale
+            word = Word(text["text"], [x - half + em / 4, x + half - em / 4], 1)
+            sketch.lines.append(Line(Baseline(x - half, x + half, y, em), (word,)))
+        return edges_of(sketch.scene(image))
+
+    return trace
+
+
+def test_random_diagrams_give_their_edges_with_direction_and_label(traced):
+    random, true, given, right = Random(7), 0, 0, 0
+    for _ in range(15):
+        edges = diagrams.random_edges(random)
+        found = traced(diagrams.dot_source(edges, random))
+        true, given = true + len(edges), given + len(found)
+        right += len(found & set(map(diagrams.written, edges)))
+    assert right >= 0.9 * true
+    assert right >= 0.97 * given
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "splines=ortho node [shape=box]",
+        "edge [penwidth=2.5 color=red] node [penwidth=2]",
+        "node [shape=box style=filled fillcolor=navy fontcolor=white]",
+        "bgcolor=black node [color=white fontcolor=white] edge [color=white]",
+        "node [shape=cylinder] edge [style=dashed]",
+    ],
+)
+def test_the_style_changes_no_edge(traced, style):
+    assert traced(f"digraph {{ {style} {FLOW} }}") == FLOW_EDGES
+
+
+def test_direction_is_that_of_the_heads(traced):
+    turned = {" -> ".join(edge.split(" -> ")[::-1]) for edge in FLOW_EDGES}
+    assert traced(f"digraph {{ edge [dir=back] {FLOW} }}") == turned
+    assert traced(f"digraph {{ edge [dir=both] {FLOW} }}") == turned | FLOW_EDGES
+    assert traced(f"digraph {{ edge [dir=none] {FLOW} }}") == set()
+
+
+def test_a_record_is_one_node_and_namesakes_are_numbered(traced):
+    nodes = 'a [shape=record label="{Order|id}"] b [label=Retry] c [label=Retry]'
+    edges = traced(f"digraph {{ {nodes} a->b b->c }}")
+    assert edges == {"Order id -> Retry (1)", "Retry (1) -> Retry (2)"}
+
+
+def two_boxes():
+    sketch = Sketch(480, 220)
+    for x, name in ((30, "Orders"), (330, "Kafka")):
+        sketch.panel(x, 30, 110, 50, "#ececff", "#9370db")
+        sketch.text(x + 55, 61, name, centred=True)
+    sketch.draw.line((140, 55, 322, 55), "#333333", 1)
+    sketch.draw.polygon([(329, 55), (319, 50), (319, 60)], "#333333")
+    return sketch
+
+
+def test_a_label_that_hides_the_line_is_its_label_and_no_node():
+    sketch = two_boxes()
+    sketch.panel(202, 43, 58, 24, "#e8e8e8")
+    sketch.text(231, 61, "publish", centred=True)
+    assert edges_of(sketch.scene()) == {"Orders -> Kafka: publish"}
+
+
+def test_a_line_that_ends_nowhere_and_a_lone_arrow_on_a_page_are_no_edges():
+    broken, page = two_boxes(), two_boxes()
+    broken.panel(140, 40, 90, 30, "white")
+    for row, text in enumerate(("Your basket", "Delivery address", "Payment")):
+        page.text(30 + 130 * row, 130 + 30 * row, text)
+    assert edges_of(broken.scene()) == edges_of(page.scene()) == set()
+
+
+def test_ordinary_screens_have_no_edges(server):
+    for name in ("apps/zenity-dialogs.png", "screens/ide-02.png", "screens/table-02-plain.png"):
+        blocks = json.loads(server.ocr(DATA / name, format="json")[1])["blocks"]
+        assert "edge" not in {block["kind"] for block in blocks}
+
+
+def test_edges_end_the_text_even_when_a_model_server_runs(server, model, need):
+    model("<|det|>text [0, 0, 500, 500]<|/det|>Gateway")
+    diagrams.draw_dot(f"digraph {{ node [fontname=Helvetica] {FLOW} }}", "a.png", need("dot"))
+    header, text = server.ocr("a.png")
+    assert "6 arrow(s)" in header
+    assert len(set(text.splitlines()[-6:]) & FLOW_EDGES) >= 4
