@@ -89,7 +89,7 @@ def test_calls_past_the_limit_are_refused_and_the_others_can_be_cancelled(server
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"format": "xml"}, "one of: markdown, json, raw"),
+        ({"format": "xml"}, "one of: markdown, json, layout, raw"),
         ({"region": [1, 2]}, "4 items"),
         ({"region": [0, 0, 0, 5]}, "width and height"),
         ({"path": "a.png"}, "is unknown (known: target"),

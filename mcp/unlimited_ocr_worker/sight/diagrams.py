@@ -126,7 +126,8 @@ def _nodes_and_heads(image: Array, runs: Sequence[Line]) -> tuple[list[Node], li
     # A head between two nodes fits either way, and better the way that it points.
     best: list[Head] = []
     for head in sorted(heads, key=lambda head: -head.fit):
-        if all(abs(head.centre - h.centre) > h.radius for h in best):
+        within = any(node.holds(head.centre.real, head.centre.imag) for node in nodes)
+        if not within and all(abs(head.centre - h.centre) > h.radius for h in best):
             best.append(head)
     usual = median(head.radius for head in best[: len(best) // 2 + 1]) if best else 0
     return nodes, [head for head in best if head.radius > SMALL_HEAD * usual or head.fit > 0.85]
