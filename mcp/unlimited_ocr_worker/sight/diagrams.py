@@ -80,7 +80,7 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
     clean = read(tracer.erased(image, heads, traces))
     lines = scene.lines if clean.turns else clean.lines
     names = _names(nodes, lines)
-    texts = _labelled(traces, _labels(list(_outside(nodes, lines))), tracer.ink, em)
+    texts = _labelled(traces, _labels(list(_outside(nodes, lines, traces))), tracer.ink, em)
     # Without its line, a short label on its own ground can pass for an icon.
     texts = [text or (text_in(runs, t.label) if t.label else "") for text, t in zip(texts, traces)]
     edges = {
@@ -133,13 +133,18 @@ def _nodes_and_heads(image: Array, runs: Sequence[Line]) -> tuple[list[Node], li
     return nodes, [head for head in best if head.radius > SMALL_HEAD * usual or head.fit > 0.85]
 
 
-def _outside(nodes: Sequence[Node], lines: Sequence[Line]) -> Iterator[Line]:
-    """Yield the text that is in no node, parted at its wide gaps."""
+def _outside(
+    nodes: Sequence[Node], lines: Sequence[Line], traces: Sequence[Trace] = ()
+) -> Iterator[Line]:
+    """Yield the text that is in no node, parted at its wide gaps and where an edge passes."""
+    points = np.concatenate([np.empty(0), *(trace.points for trace in traces if not trace.label)])
     for line in lines:
         em, runs = line.place.size, list[list[Word]]()
+        cuts = points.real[abs(points.imag - middle(line.box)[1]) < em / 4]
         for word in line.words:
             if not any(node.holds(*middle(line.box_of(word))) for node in nodes):
-                if not runs or word.xs[0] - runs[-1][-1].xs[-1] > APART_EMS * em:
+                last, x = runs[-1][-1].xs[-1] if runs else -np.inf, word.xs[0]
+                if x - last > APART_EMS * em or ((last < cuts) & (cuts < x)).any():
                     runs.append([])
                 runs[-1].append(word)
         parts = (part_of(line, run) for run in runs)

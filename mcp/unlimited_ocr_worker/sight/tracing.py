@@ -12,7 +12,7 @@ from ..arrays import Array, components
 from ..ocr.lines import Edges
 from .arrows import Head, sample, strokes
 from .nodes import Node
-from .pixels import covers, grown, holds, inside, middle, window
+from .pixels import area, covers, grown, holds, inside, middle, window
 
 #: Looking this far ahead carries the trace over dashes, and straight through crossings.
 AHEAD_EMS = 1.25
@@ -71,7 +71,10 @@ class Tracer:
         # The letters of labels are not among the strokes, so they stay.
         mask &= (self._strokes > 0) | (self._owners > 0)
         for node in self._nodes:
-            part = window(mask, box := grown(node.box, width))
+            # A diamond's rim runs on well past the points of its fill.
+            pointed = cv2.contourArea(node.hull) < 0.6 * area(node.box)
+            reach = int(0.6 * em) if pointed else 0
+            part = window(mask, box := grown(node.box, width + reach))
             left, top = inside(box, mask)[:2]
             hull = node.hull - np.array([left, top], np.int32)
             rim = cv2.fillConvexPoly(np.zeros_like(part), hull, [1])
@@ -79,6 +82,8 @@ class Tracer:
             window(rim, (0, y0 - top, rim.shape[1], y1 - top))[:] = 0
             part |= cv2.polylines(rim, [hull], True, [1], 2)
             outer = cv2.polylines(np.zeros_like(part), [hull], True, [1], width + 2)
+            for end in (hull[:, 0, 0].argmin(), hull[:, 0, 0].argmax()):
+                cv2.ellipse(outer, hull[end, 0].tolist(), (reach, width), 0, 0, 360, [1], -1)
             part |= cv2.fillConvexPoly(outer, hull, [0])
         kind, side = cv2.MORPH_OPEN if self._light else cv2.MORPH_CLOSE, int(em) // 2 * 2 + 1
         ground = cv2.morphologyEx(image, kind, np.ones((side, side), np.uint8))
