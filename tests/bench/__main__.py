@@ -12,7 +12,17 @@ from rigs.product import ROOT
 
 from .measuring import configure
 
-USUAL = ("real", "screens", "startup", "database", "model", "documents", "web", "interfaces")
+USUAL = (
+    "real",
+    "screens",
+    "diagrams",
+    "startup",
+    "database",
+    "model",
+    "documents",
+    "web",
+    "interfaces",
+)
 
 parser = argparse.ArgumentParser(prog="tests/bench/run")
 parser.add_argument("names", nargs="*", help=f"{', '.join(USUAL)} (the default: all), or weights")

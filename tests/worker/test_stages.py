@@ -142,6 +142,11 @@ def test_a_doubtful_space_is_read_again_with_both_its_sides():
     assert [word.text for word in same[0].words] == ["ab", "cd"]
 
 
+def test_a_lone_word_of_letters_like_latin_is_read_again():
+    read = [line("Retry the job"), line("Пo", y=60)]
+    assert reread(read, reads("Пo"), reads("no"))[1].text == "no"
+
+
 def test_pp_ocr_is_not_asked_about_alphabets_that_it_lacks():
     doubtful = [line("фильтр", chance=0.55, other="филытр")]
     assert reread(doubtful, reads("фильтр", 0.2), pytest.fail)[0].text == "фильтр"

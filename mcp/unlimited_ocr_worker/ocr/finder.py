@@ -20,8 +20,8 @@ GRID_PX = 32
 BAND_PIXELS = 700_000
 #: A larger image is first tried at half its size, which suits a capture from a dense display.
 FULL_SIZE_PIXELS = 900_000
-#: The sizes of text that the finder was trained on most.
-SMALL_PX, LARGE_PX = 8.6, 44
+#: The sizes of text that the finder places well. It takes text of 8 px for 9 or more.
+SMALL_PX, LARGE_PX = 9.8, 44
 #: Cells whose baselines differ by more than this belong to different lines.
 APART_EMS = 0.22
 
@@ -116,7 +116,7 @@ class Finder:
         ):
             shrink *= 2
         maps = self._at(image, shrink)
-        while shrink > 1 and (maps.size_at(0.04) or 0) < SMALL_PX:
+        while shrink > 1 and (maps.size_at(0.1) or 0) < SMALL_PX:
             maps = self._at(image, shrink := shrink // 2)
         while (maps.size_at(0.1) or 0) > LARGE_PX and min(height, width) > 32 * shrink:
             maps = self._at(image, shrink := shrink * 2)

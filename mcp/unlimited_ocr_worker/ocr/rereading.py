@@ -24,6 +24,7 @@ MOST_ASKED = 60
 #: A second crop shows the glyphs this much larger, and this much of the line either side.
 ZOOM, CONTEXT_EMS = 1.1, 4
 _BEYOND = re.compile(r"[\u0309\u031b\u0323\u0370-\u1fff\u2e80-\U0010ffff]")
+_LIKE_LATIN = set("пПгГивкмнтαυνικρχ")
 
 
 @dataclass
@@ -78,10 +79,18 @@ class _Doubt:
 
 def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
     """Only a word that stays in doubt keeps its other reading."""
+    # Where no letter is plainly Cyrillic or Greek, those that look like Latin ones are suspect.
+    letters = {c for c in _BEYOND.findall("".join(line.text for line in lines)) if c < "\u0530"}
+    foreign = any(c.isalpha() for c in letters - _LIKE_LATIN)
+    if letters & _LIKE_LATIN and not foreign:
+        lines = [replace(line, words=tuple(map(_suspected, line.words))) for line in lines]
     doubts = list(_doubts(lines))
     for doubt, words in zip(doubts, ours([doubt.with_context() for doubt in doubts])):
         doubt.add(words)
-    asked = [d for d in doubts if d.share < ASKED and _is_known(lines[d.line], d.readings[0][0])]
+    asked = [
+        d for d in doubts if d.share < ASKED or _LIKE_LATIN.intersection(d.readings[0][0].text)
+    ]
+    asked = [d for d in asked if _is_known(lines[d.line], d.readings[0][0], foreign)]
     if asked := sorted(asked, key=lambda doubt: doubt.share)[:MOST_ASKED]:
         for doubt, words in zip(asked, other([doubt.alone() for doubt in asked])):
             if words and not _BEYOND.search(joined(words)):
@@ -99,6 +108,11 @@ def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
         replace(line, words=tuple(_split(settled(number, line))))
         for number, line in enumerate(lines)
     ]
+
+
+def _suspected(word: Word) -> Word:
+    stray = _is_word(word.text) and _LIKE_LATIN.intersection(word.text)
+    return word._replace(chance=0.4, other=word.other or word.text) if stray else word
 
 
 def _split(words: Iterable[Word]) -> Iterator[Word]:
@@ -120,10 +134,10 @@ def _is_word(text: str) -> bool:
     return sum(map(str.isalnum, text)) > 1
 
 
-def _is_known(line: Line, word: Word) -> bool:
+def _is_known(line: Line, word: Word, foreign: bool) -> bool:
     """PP-OCR takes other alphabets for Latin, and drops raised marks and Vietnamese accents."""
-    beyond = len(_BEYOND.findall(line.text))
-    return _is_word(word.text) and "^" not in word.text and beyond < max(len(line.text) / 12, 2)
+    beyond = sum(foreign or c not in _LIKE_LATIN for c in _BEYOND.findall(line.text))
+    return _is_word(word.text) and "^" not in word.text and beyond < 1 + (not foreign)
 
 
 def _doubts(lines: Sequence[Line]) -> Iterator[_Doubt]:
