@@ -1,4 +1,4 @@
-"""Rendered screenshots: accuracy and time beside the peers, a cold run, and growth with the height."""
+"""Rendered screenshots: accuracy and time beside the peers, a cold run, and tall pages."""
 
 import sys
 from pathlib import Path

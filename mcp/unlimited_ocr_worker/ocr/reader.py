@@ -27,7 +27,7 @@ from .symbols import with_states
 
 #: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
 #: better reader of paper, so a scan must be very clean to do without it.
-SURE_ON_SCREEN, SURE_ON_PAPER = 0.55, 0.93
+SURE_ON_SCREEN, SURE_ON_PAPER = 0.45, 0.93
 #: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
 FLAT_SHARE = 0.45
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
@@ -85,8 +85,10 @@ def _is_good(screen: Screen, grainy: bool) -> bool:
     lines = screen.lines
     if sum(bool(line.script) for line in lines) > len(lines) / 2:
         return True  # PP-OCR lacks that script too, and would be sure of nonsense
-    found = sum((place.x1 - place.x0) / place.size for place in screen.maps.baselines)
-    read = sum(len(word.text) for line in lines for word in line.words)
+    # Lone glyphs, such as a chart's ticks and markers, say nothing either way.
+    lengths = ((place.x1 - place.x0) / place.size for place in screen.maps.baselines)
+    found = sum(ems for ems in lengths if ems > 2)
+    read = sum(len(word.text) for line in lines if len(line.text) > 2 for word in line.words)
     needed = SURE_ON_PAPER if grainy else SURE_ON_SCREEN
     return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)
 

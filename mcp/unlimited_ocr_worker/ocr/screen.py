@@ -56,9 +56,9 @@ class ScreenReader:
                 read[index] = replace(read[index], script="")
         symbols = finding.result()
         blank = [piece for row, line in zip(rows, read) if not line.words for piece in row]
-        for one in self._classifier.among(image, blank):
-            x, y = (one.box[0] + one.box[2]) / 2, (one.box[1] + one.box[3]) / 2
-            symbols += [] if any(other.holds(x, y) for other in symbols if other.state) else [one]
+        for lone in self._classifier.among(image, blank):
+            x, y = (lone.box[0] + lone.box[2]) / 2, (lone.box[1] + lone.box[3]) / 2
+            symbols += [] if any(other.holds(x, y) for other in symbols if other.state) else [lone]
         lines, dropped = [], []
         for row, one, whole in zip(rows, frames, read):
             for line in _parted(whole, row):

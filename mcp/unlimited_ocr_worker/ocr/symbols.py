@@ -118,7 +118,7 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
 
 
 def _is_stray(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
-    """An empty square or ring with no label and no like above or below is a button of the window."""
+    """An empty square or ring with no label, and no like above or below, is a window's button."""
     x0, _, x1, _ = symbol.box
     kin = (other for other in symbols if other is not symbol and other.state[:1] == symbol.state[0])
     return " " in symbol.state and not any(x0 < (one.box[0] + one.box[2]) / 2 < x1 for one in kin)

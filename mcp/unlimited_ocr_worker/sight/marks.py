@@ -213,7 +213,7 @@ def _highlights(image: Array, maps: Maps, lines: Sequence[Line]) -> Iterator[Fac
             not distance(box, x0 + 4, (y0 + y1) / 2) for box in done
         ):
             continue
-        # A stroke goes on for as long as its colour does, though the finder may miss its bare parts.
+        # A stroke goes on for as long as its colour does, though the finder may miss parts.
         tinted = cv2.inRange(
             image[y0:y1], np.subtract(colour, TOLERANCE), np.add(colour, TOLERANCE)
         ).any(axis=0)
@@ -222,7 +222,7 @@ def _highlights(image: Array, maps: Maps, lines: Sequence[Line]) -> Iterator[Fac
             (
                 gaps[gaps < x0 + 4].max(initial=0),
                 y0,
-                gaps[gaps > x1 - 4].min(initial=len(tinted)),
+                gaps[gaps > x1 - 4].min(initial=image.shape[1]),
                 y1,
             )
         )
