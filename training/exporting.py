@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 
 import onnx
@@ -26,6 +27,7 @@ def export(name: str, task: Task, checkpoint: Path, path: Path) -> None:
     network = task.network()
     network.load_state_dict(torch.load(checkpoint)["network"])
     shape, free = INPUTS[name]
+    warnings.simplefilter("ignore", DeprecationWarning)  # the newer exporter renames the weights
     torch.onnx.export(
         task.exported(network).eval(),
         (torch.zeros(shape, dtype=torch.uint8),),

@@ -268,4 +268,4 @@ def loss(
     return torch.log1p(total / ILLEGIBLE) * ILLEGIBLE / 40, figures
 
 
-TASK = Task(Network, samples, loss, Exported, steps=19_500, batch=26, pool=4000, again=0.25)
+TASK = Task(Network, samples, loss, Exported, steps=22_000, batch=26, pool=4000, again=0.25)

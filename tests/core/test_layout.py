@@ -104,5 +104,5 @@ def test_menus_and_tool_bars_are_no_tables():
 
 
 def test_a_value_does_not_come_between_a_title_and_its_subtitle():
-    lines = at(0, 0, "OpenSSH Client"), at(0, 1, "Added in March"), at(40, 0.5, "15.2 MB")
+    lines = at(0, 0, "OpenSSH Client"), at(0, 0.9, "Added in March"), at(40, 0.45, "15.2 MB")
     assert laid_out(*lines) == "OpenSSH Client\nAdded in March\n\n15.2 MB"

@@ -61,6 +61,15 @@ def test_each_page_of_a_tiff(server):
     assert "First" not in server.ocr("a.tif", pages="2")[1]
 
 
+@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP"])
+def test_an_animation_names_its_frames(server, kind):
+    frames = [picture(text, (400, 90)) for text in ("Saving the order", "Disk quota exceeded")]
+    Path("a.png").write_bytes(encoded(frames[0], kind, save_all=True, append_images=frames[1:]))
+    header, text = server.ocr("a.png")
+    assert ("first of 2 frames" in header, text) == (True, "Saving the order")
+    assert "Disk quota exceeded" in server.ocr("a.png", pages="2")[1]
+
+
 def test_a_blank_image_says_so(server):
     for size in ((1, 1), (3, 900), (800, 600)):
         Image.new("RGB", size, "grey").save("a.png")

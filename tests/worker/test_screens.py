@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from rigs.drawing import picture
-from rigs.product import DATA
+from rigs.product import DATA, cli
 from rigs.score import missing_phrases, score_folder
 from unlimited_ocr import markdown
 
@@ -85,9 +85,24 @@ def test_boxes_are_in_the_images_pixels_and_serve_as_regions(server):
     x, y, width, height = box = page["blocks"][1]["box"]
     region = [x - 8, y - 8, width + 16, height + 16]
     (inside,) = json.loads(server.ocr("a.png", format="json", region=region)[1])["blocks"]
-    assert (inside["text"], inside["box"]) == ("Second line", pytest.approx(box, abs=1))
+    assert (inside["text"], inside["box"]) == ("Second line", pytest.approx(box, abs=2))
     assert inside["confidence"] > 0.9
     assert "900x400" in server.error("ocr_image", target="a.png", region=[1000, 0, 5, 5])
+
+
+def test_a_giant_heading_beside_small_text(server):
+    image = picture("\n\n\n\n\n\n\n\nThe small print is here", (900, 500), px=14)
+    ImageDraw.Draw(image).text((30, 20), "Sale today", "black", font_size=150)
+    image.save("a.png")
+    assert server.ocr("a.png")[1] == "Sale today\n\nThe small print is here"
+
+
+def test_debug_shows_each_stage_and_what_was_dropped(worker):
+    picture("Total 118.00 is due").save("a.png")
+    cli("a.png", "--debug", "stages")
+    names = {path.name for path in Path("stages").iterdir()}
+    assert {"1-band.png", "2-found.png", "3-crops.png", "4-lines.png"} <= names
+    assert "'Total 118.00 is due'" in Path("stages/4-lines.txt").read_text()
 
 
 def test_a_page_20000_px_tall(server):

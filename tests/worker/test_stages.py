@@ -10,6 +10,7 @@ from unlimited_ocr_worker.ocr.crops import Baseline
 from unlimited_ocr_worker.ocr.decoding import decode
 from unlimited_ocr_worker.ocr.grid import on_grids
 from unlimited_ocr_worker.ocr.lines import Word, rows_of
+from unlimited_ocr_worker.ocr.neighbours import better_places, is_better
 from unlimited_ocr_worker.ocr.rereading import reread
 from unlimited_ocr_worker.ocr.sifting import sift, without_stray_scripts
 from unlimited_ocr_worker.ocr.spelling import spell
@@ -120,6 +121,13 @@ def test_a_script_is_believed_only_where_it_shows_for_some_length():
     stray, long = line("", script="Thai", script_ems=1), line("", script="Arabic", script_ems=9)
     assert [one.script for one in without_stray_scripts([stray])] == [""]
     assert [one.script for one in without_stray_scripts([stray, long])] == ["Arabic"] * 2
+
+
+def test_a_row_of_marks_takes_its_place_from_its_listing():
+    code = [line("total = 1", y=y, mono=1) for y in (20, 40)]
+    ((index, place),) = better_places([*code, line("ΛΛΛ", y=55)])
+    assert (index, place.y) == (2, 60)
+    assert [is_better(line(text), line("ΛΛΛ")) for text in ("^^^", "AAA")] == [True, False]
 
 
 def reads(text, chance=1.0):

@@ -12,6 +12,7 @@ from random import Random
 from playwright.sync_api import Page as Tab
 from playwright.sync_api import sync_playwright
 
+from . import bitmaps
 from .fonts import Fonts, write_config
 from .labels import labelled
 from .programs import PROGRAMS, Program
@@ -20,6 +21,7 @@ from .symbols import HELD_OUT_LIBRARIES, LIBRARIES, Symbols, font_faces
 from .texts import Texts
 
 BATCH = 25
+BITMAP_EVERY = 40
 TRUTH = Path(__file__).with_name("truth.js").read_text(encoding="utf-8")
 SETTLED = "await document.fonts.ready; await new Promise(requestAnimationFrame);"
 
@@ -32,6 +34,9 @@ def render(work: Path, count: int, held_out: bool = False) -> None:
     write_config(config, modules, Random(0))
     fonts, texts = Fonts(config, held_out), Texts(modules)
     libraries = HELD_OUT_LIBRARIES if held_out else LIBRARIES
+    for number in range(0 if held_out else count // BITMAP_EVERY + 1):
+        if not (path := folder / f"bitmap-{number:04}.page").exists():
+            bitmaps.terminal(Random(path.stem), texts).save(path)
     with sync_playwright() as playwright:
         for first in range(0, count, BATCH):
             paths = [folder / f"{n:06}.page" for n in range(first, min(first + BATCH, count))]

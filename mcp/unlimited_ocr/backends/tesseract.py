@@ -134,4 +134,8 @@ def _lines(table: str) -> Iterator[Block]:
 
 def _word(row: list[str]) -> Word:
     x, y, width, height = map(int, row[6:10])
-    return Word(row[11].strip(), Box(x, y, x + width, y + height), round(float(row[10]) / 100, 3))
+    return Word(
+        row[11].strip(" \r\u200e\u200f"),
+        Box(x, y, x + width, y + height),
+        round(float(row[10]) / 100, 3),
+    )

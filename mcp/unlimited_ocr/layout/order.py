@@ -197,7 +197,12 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
     if _is_tabular(lines, channel.x0, rules) and not _are_text_windows(left, right, channel, rules):
         if table := write_table(rows_of(lines), rules):
             return [table]
-        if not channel.rule or max(len(line.text) for line in left) < 16:
+        is_pane = (
+            max(len(line.text) for line in left) >= 16
+            if channel.rule
+            else _is_prose(left) or _is_prose(right) or _is_running_text(left)
+        )
+        if not is_pane:
             return None
     a, b = extent(left), extent(right)
     abreast = min(a.y1, b.y1) - max(a.y0, b.y0) > 0

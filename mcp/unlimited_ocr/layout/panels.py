@@ -103,7 +103,7 @@ def _go_together(upper: list[Line], lower: list[Line]) -> bool:
     matched = sum(any(aligned(x.box, y.box) for y in more) for x in fewer)
     under = sum(sum(x.box.x0 < y.box.x1 and y.box.x0 < x.box.x1 for y in more) == 1 for x in fewer)
     return matched >= max(2, 0.6 * len(fewer)) or (
-        matched >= 1 and under == len(fewer) == len(more) > 1
+        matched >= 1 and len(below) <= 3 and under == len(fewer) == len(more) > 1
     )
 
 

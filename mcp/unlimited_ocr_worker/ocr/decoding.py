@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -10,12 +11,14 @@ import numpy as np
 from ..arrays import Array
 from .alphabet import CHARACTERS, SCRIPTS, STYLES
 from .crops import EM_PX, FRAME_PX
-from .lines import Colour, Line, Word
+from .lines import Line, Word
 from .recogniser import Frames
 
 SPACE = CHARACTERS.index(" ")
 #: Characters whose middles are this far apart are in different words, space or no space.
 APART_EMS = 1.3
+#: A glyph's ink lies within this of its middle.
+GLYPH_EMS = 0.5
 SURE_SPACE = 0.85
 #: About the width of a letter. A script that shows for less is a stray guess.
 SCRIPT_FRAMES = 5
@@ -116,18 +119,29 @@ def spaced(words: Sequence[Word], frames: Frames) -> tuple[Word, ...]:
     return tuple(parts)
 
 
-def colours(frames: Frames, x0: float, x1: float) -> tuple[Colour, Colour]:
-    """Return the colours of the text and of its background, between two places in the image."""
+def measured(line: Line, frames: Frames) -> Line:
+    """Give a line the colours of its text and its background, and the ends of its ink."""
     crop, place = frames.crop, frames.place
-    a, b = (max(int((x - place.x0) / (place.x1 - place.x0) * crop.shape[1]), 0) for x in (x0, x1))
-    some = (
-        crop[3:21, min(a, crop.shape[1] - 1) : b + 1]
-        .reshape(-1, 3)[:: max((b - a) // 60, 1) | 1]
-        .astype(np.int16)
-    )
+    per_px = (place.x1 - place.x0) / crop.shape[1]
+    x0, x1 = line.place.x0, line.place.x1
+    if line.words and not line.script:
+        reach = GLYPH_EMS * place.size
+        x0, x1 = line.words[0].xs[0] - reach, line.words[-1].xs[-1] + reach
+    a = min(max(int((x0 - place.x0) / per_px), 0), crop.shape[1] - 1)
+    part = crop[3:21, a : max(int((x1 - place.x0) / per_px), a) + 1]
+    some = part.reshape(-1, 3)[:: part.shape[1] // 60 | 1].astype(np.int16)
     shades = (some >> 4) @ [256, 16, 1]
     flat = some[shades == np.bincount(shades).argmax()]
     paper = flat[len(flat) // 2]
-    order = np.argsort(abs(some - paper).sum(axis=1))
-    ink = some[order[-max(len(some) // 25, 1) :]].mean(axis=0).astype(int)
-    return tuple(ink.tolist()), tuple(paper.tolist())
+    contrasts = abs(some - paper).sum(axis=1)
+    strongest = np.argsort(contrasts)[-max(len(some) // 25, 1) :]
+    ink = some[strongest].mean(axis=0).astype(int)
+    ends = part[:, np.r_[: min(12, part.shape[1]), -min(12, part.shape[1]) : 0]]
+    first, last = (
+        abs(ends - paper).sum(axis=2).max(axis=0) > 0.3 * contrasts[strongest[0]]
+    ).reshape(2, -1)
+    x0 = place.x0 + (a + int(first.argmax())) * per_px
+    x1 = place.x0 + (a + part.shape[1] - int(last[::-1].argmax())) * per_px
+    return replace(
+        line, place=line.place.between(x0, x1), colours=(tuple(ink.tolist()), tuple(paper.tolist()))
+    )

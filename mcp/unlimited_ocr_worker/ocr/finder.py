@@ -122,6 +122,25 @@ class Finder:
             maps = self._at(image, shrink := shrink * 2)
         return maps
 
+    def headlines(self, image: Array, maps: Maps) -> list[Baseline]:
+        """Find the text that is too large for the size that suits the rest, by a far coarser look."""
+        shrink = int(maps.cell_px) // CELL_PX
+        if min(image.shape[:2]) < 4 * shrink * GRID_PX:
+            return []
+        return [
+            place
+            for place in self._at(image, 4 * shrink).baselines
+            if place.size > LARGE_PX * shrink
+            and place.x1 - place.x0 > 1.5 * place.size
+            and not any(
+                abs(other.y - place.y) < 0.5 * place.size
+                and other.size > 0.6 * place.size
+                and other.x0 < place.x1
+                and other.x1 > place.x0
+                for other in maps.baselines
+            )
+        ]
+
     def _at(self, image: Array, shrink: int) -> Maps:
         if shrink > 1:
             image = image[: len(image) // shrink * shrink, : image.shape[1] // shrink * shrink]

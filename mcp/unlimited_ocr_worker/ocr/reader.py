@@ -21,7 +21,7 @@ from .detector import Detector
 from .grid import on_grids
 from .lines import Line
 from .paddle import Paddle
-from .photo import read_photo, sureness
+from .photo import Photo, read_photo, sureness
 from .screen import Screen, ScreenReader
 from .symbols import with_states
 
@@ -30,6 +30,8 @@ from .symbols import with_states
 SURE_ON_SCREEN, SURE_ON_PAPER = 0.45, 0.93
 #: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
 FLAT_SHARE = 0.45
+#: Greek, Cyrillic and jamo, which PP-OCR would confidently read as something else.
+_OURS_ALONE = re.compile(r"[\u0370-\u052f\u1100-\u11ff]")
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
 
 
@@ -48,27 +50,24 @@ class Reader:
         if not _is_good(screen, grainy):
             photo = read_photo(image, self._detector(), self._paddle(), self._pool)
             regions = photo.regions
-            if photo.turns or sureness(photo.lines) > (0.9 if grainy else 1.3) * sureness(
-                screen.lines
-            ):
+            if photo.turns or _is_better(photo, screen, grainy):
                 turns, photo_lines = photo.turns, photo.lines
             if turns:
                 screen = self._screens.read(np.ascontiguousarray(np.rot90(image, turns)))
                 # Vertical writing is now on its side, which only PP-OCR reads.
                 if _is_good(screen, grainy) and not _is_ideographic(photo.lines):
                     photo_lines = None
-        lines = photo_lines or with_states(
-            on_grids(self._screens.settle(screen)), () if grainy else screen.symbols
-        )
+        if (lines := photo_lines) is None:
+            lines = with_states(
+                on_grids(self._screens.settle(screen)), () if grainy else screen.symbols
+            )
         facts = find_marks(screen.image, screen.maps, lines)
-        if is_screen := not photo_lines and not grainy:
+        if is_screen := photo_lines is None and not grainy:
             facts += find_stress(screen.image, screen.maps, lines)
         if debug:
             from .debug import write_stages
 
-            verdict = (
-                f"Read by {'PP-OCR' if photo_lines else 'our models'} after {turns} quarter turns."
-            )
+            verdict = f"Read by {'our models' if photo_lines is None else 'PP-OCR'} after {turns} quarter turns."
             write_stages(debug, screen, lines, verdict)
         regions = len(lines) if regions is None else regions
         return Scene(
@@ -89,8 +88,16 @@ def _is_good(screen: Screen, grainy: bool) -> bool:
     lengths = ((place.x1 - place.x0) / place.size for place in screen.maps.baselines)
     found = sum(ems for ems in lengths if ems > 2)
     read = sum(len(word.text) for line in lines if len(line.text) > 2 for word in line.words)
-    needed = SURE_ON_PAPER if grainy else SURE_ON_SCREEN
+    ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > read / 4
+    needed = SURE_ON_PAPER if grainy and not ours_alone else SURE_ON_SCREEN
     return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)
+
+
+def _is_better(photo: Photo, screen: Screen, grainy: bool) -> bool:
+    """Our models saw little grain in training, and find letters in it."""
+    if grainy and not photo.regions:
+        return True
+    return sureness(photo.lines) > (0.9 if grainy else 1.3) * sureness(screen.lines)
 
 
 def _is_ideographic(lines: Sequence[Line]) -> bool:

@@ -48,9 +48,11 @@ class _Doubt:
         return self.place.between(self.x0, self.x1)
 
     def add(self, words: Sequence[Word], weight: float = 1) -> None:
-        """Count a reading, unless it has joined the word to a neighbour."""
+        """Count a reading, unless it has joined the word to a neighbour, or lost it."""
         inside = tuple(word for word in words if word.xs[-1] > self.x0 and word.xs[0] < self.x1)
         if inside and (inside[0].xs[0] < self.x0 or inside[-1].xs[-1] > self.x1):
+            return
+        if not inside and any(map(str.isalnum, joined(self.readings[0]))):
             return
         self.readings.append(inside)
         weakest = min(inside, key=lambda word: word.chance, default=Word("", (), 0.7))

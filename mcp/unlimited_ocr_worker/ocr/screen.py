@@ -11,10 +11,12 @@ from itertools import groupby, pairwise
 
 from ..arrays import Array
 from .crops import Baseline
-from .decoding import colours, decode, spaced
+from .decoding import decode, measured, spaced
 from .finder import Finder, Maps
 from .lines import Line, Word, rows_of, to_read
+from .neighbours import better_places, is_better
 from .paddle import Paddle
+from .photo import sureness
 from .recogniser import Frames, Recogniser
 from .rereading import reread
 from .sifting import sift, without_stray_scripts
@@ -46,9 +48,13 @@ class ScreenReader:
     def read(self, image: Array) -> Screen:
         maps = self._finder.find(image)
         finding = self._pool.submit(self._classifier.find, image, maps)
-        rows = rows_of(maps.baselines)
+        rows = rows_of(maps.baselines) + self._headlines(image, maps)
         frames = self._recogniser.read(image, [to_read(row) for row in rows])
         read = without_stray_scripts([decode(one) for one in frames])
+        moved = dict(better_places(read))
+        for index, one in zip(moved, self._recogniser.read(image, list(moved.values()))):
+            if is_better(line := decode(one), read[index]):
+                frames[index], read[index] = one, line
         if han := [index for index, line in enumerate(read) if line.script == "Han"]:
             for index, words in zip(han, self._by_paddle(image, [read[i].place for i in han])):
                 if any(ord(c) >= 0x2E80 for word in words for c in word.text):
@@ -65,8 +71,18 @@ class ScreenReader:
                 kept, reasons = sift(line, symbols, maps)
                 dropped += reasons
                 if kept.words or kept.script:
-                    lines.append(replace(kept, colours=colours(one, line.place.x0, line.place.x1)))
+                    lines.append(measured(kept, one))
         return Screen(image, maps, symbols, frames, lines, dropped)
+
+    def _headlines(self, image: Array, maps: Maps) -> list[list[Baseline]]:
+        """At a coarse look any row of shapes is like text, so it must also read well."""
+        rows = rows_of(self._finder.headlines(image, maps))
+        lines = map(decode, self._recogniser.read(image, [to_read(row) for row in rows]))
+        return [
+            row
+            for row, line in zip(rows, lines)
+            if sureness([line]) > 0.7 * max(len(line.text.replace(" ", "")), 3)
+        ]
 
     def settle(self, screen: Screen) -> list[Line]:
         """Return the final text, which is worth its cost only if this reading is the one kept."""

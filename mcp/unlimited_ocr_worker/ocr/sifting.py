@@ -50,7 +50,10 @@ def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[
         symbol = next((s for s in near if s.holds(word.xs[0], y) and s.holds(word.xs[-1], y)), None)
         if symbol and word.text != symbol.state:
             is_text = word.chance > SURE and maps.favours_text((word.xs[0] + word.xs[-1]) / 2, y)
-            if symbol.state or not is_text:
+            # Terminals have no icons, and the recogniser has learnt to pass over those in a line.
+            in_code = line.mono > 0.5 and len(line.words) > 1 and word.text.isascii()
+            in_text = len(line.words) > 1 and len(word.xs) > 1 and not symbol.state
+            if not (in_code or in_text or (is_text and not symbol.state)):
                 return "it is an icon"
         if word.text in TWISTIES:
             return "it opens a tree"
@@ -63,6 +66,4 @@ def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[
     kept = [word for word, why in reasons if not why]
     if kept and len(kept[0].text) > 1 and kept[0].text[0] in TWISTIES:
         kept[0] = kept[0]._replace(text=kept[0].text[1:], xs=kept[0].xs[1:])
-    if kept and kept[0].xs[0] != line.words[0].xs[0]:
-        place = place.between(kept[0].xs[0] - 0.3 * place.size, place.x1)
-    return replace(line, place=place, words=tuple(kept)), dropped
+    return replace(line, words=tuple(kept)), dropped

@@ -107,9 +107,7 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
             continue
         index = near[gaps[near].argmin()]
         line = result[index]
-        if any(
-            other.text == word.text and abs(other.xs[0] - x) < ems[index] for other in line.words
-        ):
+        if any(x0 <= other.xs[0] and other.xs[-1] <= x1 for other in line.words):
             continue  # the recogniser has read it as a character
         place = line.place.between(min(line.place.x0, x0), max(line.place.x1, x1))
         words = sorted([*line.words, word], key=lambda word: word.xs[0])
