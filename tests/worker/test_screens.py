@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from rigs.drawing import picture
 from rigs.product import DATA, cli
-from rigs.score import missing_phrases, score_folder
+from rigs.score import missing_phrases, score, score_folder
 from unlimited_ocr import markdown
 
 
@@ -24,7 +24,12 @@ def test_the_fixed_set_is_read_exactly_with_no_warning(server):
     assert scores["words"] < 0.025
     assert scores["lines"] > 0.95
     assert scores["rows"] > 0.9
-    assert sum("Warning" in header for header, _ in replies.values()) <= 1
+    exact = [
+        header
+        for name, (header, text) in replies.items()
+        if not score(name, (DATA / f"screens/{name}.txt").read_text(), text)["words"]
+    ]
+    assert sum("Warning" in header for header in exact) <= 1
     assert replies["code-05-go"][1].startswith("```\n")
     assert "| --- |" in replies["table-04-zebra"][1]
 

@@ -13,6 +13,7 @@ from unlimited_ocr_worker.ocr.lines import Word, rows_of
 from unlimited_ocr_worker.ocr.neighbours import better_places, is_better
 from unlimited_ocr_worker.ocr.rereading import reread
 from unlimited_ocr_worker.ocr.sifting import sift, without_stray_scripts
+from unlimited_ocr_worker.ocr.signs import with_signs
 from unlimited_ocr_worker.ocr.spelling import spell
 from unlimited_ocr_worker.ocr.symbols import Symbol, with_states
 
@@ -128,6 +129,16 @@ def test_a_row_of_marks_takes_its_place_from_its_listing():
     ((index, place),) = better_places([*code, line("ΛΛΛ", y=55)])
     assert (index, place.y) == (2, 60)
     assert [is_better(line(text), line("ΛΛΛ")) for text in ("^^^", "AAA")] == [True, False]
+
+
+def test_a_lone_sign_is_found_left_of_its_code():
+    image = np.full((80, 200, 3), 255, np.uint8)
+    image[15, 1:7] = image[35, 1:8] = image[32:39, 4] = image[52:58, 1:7] = 0
+    code = [line("return 1", x=40, y=y, pitch=8) for y in (20, 40, 60)]
+    assert [(one.text, one.place.y) for one in with_signs(image, code)[3:]] == [
+        ("-", 20),
+        ("+", 40),
+    ]
 
 
 def reads(text, chance=1.0):

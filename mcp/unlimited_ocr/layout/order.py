@@ -197,12 +197,7 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
     if _is_tabular(lines, channel.x0, rules) and not _are_text_windows(left, right, channel, rules):
         if table := write_table(rows_of(lines), rules):
             return [table]
-        is_pane = (
-            max(len(line.text) for line in left) >= 16
-            if channel.rule
-            else _is_prose(left) or _is_prose(right) or _is_running_text(left)
-        )
-        if not is_pane:
+        if not _are_panes(left, right, channel, rules):
             return None
     a, b = extent(left), extent(right)
     abreast = min(a.y1, b.y1) - max(a.y0, b.y0) > 0
@@ -222,6 +217,15 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
         and not _take_turns(bands, channel.x0)
         else None
     )
+
+
+def _are_panes(left: list[Line], right: list[Line], channel: _Channel, rules: Rules) -> bool:
+    """Level rows that make no table are a list of labels and values, unless one side runs on."""
+    if channel.rule:
+        return max(len(line.text) for line in left) >= 16
+    box = extent(left)
+    runs_on = min(len(line.text) for line in left[:2]) >= 26 or _is_running_text(left)
+    return not rules.between(box.y0, box.y1) and (runs_on or _is_prose(right))
 
 
 def _are_text_windows(left: list[Line], right: list[Line], channel: _Channel, rules: Rules) -> bool:

@@ -98,9 +98,12 @@ class Maps:
 
     def size_at(self, share: float) -> float | None:
         """Return the size, as the network saw it, that this share of the text is smaller than."""
-        band, _, size = self.lines
-        sizes = size[band > 1]
-        return float(np.exp(np.quantile(sizes, share))) * USUAL_PX if sizes.size else None
+        sizes = np.array([place.size for place in self.baselines])
+        ems = np.array([place.x1 - place.x0 for place in self.baselines]) / sizes
+        if not (words := ems > 1.5).any():
+            return None
+        size = np.quantile(sizes[words], share, weights=ems[words], method="inverted_cdf")
+        return float(size) * CELL_PX / self.cell_px
 
 
 class Finder:
@@ -118,7 +121,7 @@ class Finder:
         maps = self._at(image, shrink)
         while shrink > 1 and (maps.size_at(0.1) or 0) < SMALL_PX:
             maps = self._at(image, shrink := shrink // 2)
-        while (maps.size_at(0.1) or 0) > LARGE_PX and min(height, width) > 32 * shrink:
+        while (maps.size_at(0.02) or 0) > LARGE_PX and min(height, width) > 32 * shrink:
             maps = self._at(image, shrink := shrink * 2)
         return maps
 

@@ -30,7 +30,7 @@ def better_places(lines: Sequence[Line]) -> Iterator[tuple[int, Baseline]]:
             for other in listing
             if abs(other.y - own.y) < REACH_EMS * other.size
             and other is not own
-            and other.x0 - 4 * other.size < own.x0 < other.x1 + 4 * other.size
+            and other.x0 - REACH_EMS * other.size < own.x0 < other.x1 + 4 * other.size
         ]
         if not near:
             continue
@@ -41,13 +41,17 @@ def better_places(lines: Sequence[Line]) -> Iterator[tuple[int, Baseline]]:
         leading = min(steps, default=1.3 * nearest.size)
         leading /= max(round(leading / (1.45 * nearest.size)), 1)
         y = nearest.y + round((own.y - nearest.y) / leading) * leading
+        level = [other.y for other in near if abs(other.y - own.y) < 0.6 * other.size]
+        y = level[0] if level else y
         if 0.5 < own.size / nearest.size < 1.5 and abs(y - own.y) < 0.5 * nearest.size:
             yield index, replace(own, y=y, size=nearest.size, slope=0)
 
 
 def is_better(new: Line, old: Line) -> bool:
-    """The neighbours are believed if their place gives marks, and nothing else."""
+    """The neighbours are believed if their place gives marks, or a line number that was missed."""
     text = new.text.replace(" ", "")
-    is_marks = text.isascii() and text != "" and not any(map(str.isalnum, text))
+    is_marks = text.isascii() and text != "" and not any(map(str.isalpha, text))
+    if any(map(str.isdigit, old.text)):
+        return False
     surest = max((word.chance for word in old.words if word.text.isascii()), default=0)
     return is_marks and min(word.chance for word in new.words) > min(surest, 0.9) - 0.5

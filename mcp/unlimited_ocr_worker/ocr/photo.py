@@ -54,17 +54,15 @@ def read_photo(image: Array, detector: Detector, paddle: Paddle, pool: Executor)
         for line in lines
         if any(word.chance > LEAST_CHANCE for word in line.words) or len(line.text) > 3
     ]
-    return Photo(turns if kept else 0, kept, len(quads))
+    return Photo(
+        turns if kept else 0, kept, sum(any(map(str.isalnum, line.text)) for line in lines)
+    )
 
 
 def sureness(lines: Sequence[Line]) -> float:
     """Count the characters that are likely right. One or two can be made of any shape."""
-    return sum(
-        word.chance**2 * len(word.text)
-        for line in lines
-        if len(line.text) > 2
-        for word in line.words
-    )
+    words = (word for line in lines for word in line.words if len(word.text) > 2)
+    return sum(word.chance**2 * len(word.text) for word in words)
 
 
 def _sides(quad: Array) -> tuple[float, float]:

@@ -23,6 +23,7 @@ from .lines import Line
 from .paddle import Paddle
 from .photo import Photo, read_photo, sureness
 from .screen import Screen, ScreenReader
+from .signs import with_signs
 from .symbols import with_states
 
 #: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
@@ -58,16 +59,16 @@ class Reader:
                 if _is_good(screen, grainy) and not _is_ideographic(photo.lines):
                     photo_lines = None
         if (lines := photo_lines) is None:
-            lines = with_states(
-                on_grids(self._screens.settle(screen)), () if grainy else screen.symbols
-            )
+            lines = with_signs(screen.image, on_grids(self._screens.settle(screen)))
+            lines = with_states(lines, () if grainy else screen.symbols)
         facts = find_marks(screen.image, screen.maps, lines)
         if is_screen := photo_lines is None and not grainy:
             facts += find_stress(screen.image, screen.maps, lines)
         if debug:
             from .debug import write_stages
 
-            verdict = f"Read by {'our models' if photo_lines is None else 'PP-OCR'} after {turns} quarter turns."
+            by = "our models" if photo_lines is None else "PP-OCR"
+            verdict = f"Read by {by} after {turns} quarter turns."
             write_stages(debug, screen, lines, verdict)
         regions = len(lines) if regions is None else regions
         return Scene(
@@ -87,7 +88,7 @@ def _is_good(screen: Screen, grainy: bool) -> bool:
     # Lone glyphs, such as a chart's ticks and markers, say nothing either way.
     lengths = ((place.x1 - place.x0) / place.size for place in screen.maps.baselines)
     found = sum(ems for ems in lengths if ems > 2)
-    read = sum(len(word.text) for line in lines if len(line.text) > 2 for word in line.words)
+    read = sum(len(word.text) for line in lines for word in line.words if len(word.text) > 2)
     ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > read / 4
     needed = SURE_ON_PAPER if grainy and not ours_alone else SURE_ON_SCREEN
     return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)

@@ -81,7 +81,7 @@ class ScreenReader:
         return [
             row
             for row, line in zip(rows, lines)
-            if sureness([line]) > 0.7 * max(len(line.text.replace(" ", "")), 3)
+            if sureness([line]) > 0.6 * max(len(line.text.replace(" ", "")), 3)
         ]
 
     def settle(self, screen: Screen) -> list[Line]:

@@ -45,6 +45,8 @@ def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[
     ]
 
     def reason(word: Word) -> str:
+        if len(line.words) == 1 and set(word.text) <= set("─│_—") and line.mono < 0.9:
+            return "it is a rule"
         if len(word.xs) > 3:
             return ""
         symbol = next((s for s in near if s.holds(word.xs[0], y) and s.holds(word.xs[-1], y)), None)

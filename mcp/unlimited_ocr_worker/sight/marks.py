@@ -95,7 +95,7 @@ def _traced(image: Array, colour: Colour, cells: Array, cell_px: float) -> Itera
     x, y, width, height = (
         round(value * cell_px) for value in cv2.boundingRect(cells.view(np.uint8))
     )
-    room = max(width, height) // 2 + 40
+    room = 2 * max(width, height) + 100
     x0, y0 = max(x - room, 0), max(y - room, 0)
     part = image[y0 : y + height + room, x0 : x + width + room]
     mask = cv2.inRange(part, np.subtract(colour, TOLERANCE), np.add(colour, TOLERANCE))
@@ -126,7 +126,10 @@ def _loops(shape: _Shape) -> list[_Shape]:
         for one, node in zip(contours, tree[0])
         if node[3] >= 0 and cv2.contourArea(one) > 0.05 * mask.size
     ]
-    square = (cv2.contourArea(hole) > 0.9 * np.prod(np.ptp(hole, axis=0)) for hole in holes)
+    square = (
+        cv2.contourArea(cv2.convexHull(hole)) > 0.9 * np.prod(np.ptp(hole, axis=0))
+        for hole in holes
+    )
     if shape.pen != "outline" or len(holes) < 2 or not all(square):
         return [shape]
     return [replace(shape, points=hole[:, 0] + corner) for hole in holes]
