@@ -16,7 +16,7 @@ from torch.nn import functional
 
 from unlimited_ocr_worker.arrays import Array
 from unlimited_ocr_worker.ocr import crops
-from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS, STYLES, classes_of
+from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS, SPACE, STYLES, classes_of
 
 from .layers import Residual, conv
 from .marks import draw_marks
@@ -28,7 +28,6 @@ WIDTH_PX = 384
 FRAMES = WIDTH_PX // crops.FRAME_PX
 MAX_LABELS = 96
 CHANNELS = 160
-SPACE = CHARACTERS.index(" ")
 #: The least contrast, in levels of 255, that is stretched to full.
 FAINTEST = 24
 #: A glyph that makes up less of the text than this is shown more often.

@@ -120,8 +120,18 @@ def test_a_sure_character_in_a_line_is_no_icon():
 
 def test_a_script_is_believed_only_where_it_shows_for_some_length():
     stray, long = line("", script="Thai", script_ems=1), line("", script="Arabic", script_ems=9)
-    assert [one.script for one in without_stray_scripts([stray])] == [""]
-    assert [one.script for one in without_stray_scripts([stray, long])] == ["Arabic"] * 2
+    assert [one.script for one in without_stray_scripts([stray], blank_maps())] == [""]
+    assert [one.script for one in without_stray_scripts([stray, long], blank_maps())] == [
+        "Arabic"
+    ] * 2
+
+
+def test_a_line_that_a_border_cuts_is_in_no_script():
+    maps = blank_maps()
+    maps.area("across")[4] = 5
+    assert (
+        without_stray_scripts([line("abcde", script="Arabic", script_ems=9)], maps)[0].script == ""
+    )
 
 
 def test_a_row_of_marks_takes_its_place_from_its_listing():
@@ -159,6 +169,12 @@ def test_a_doubtful_space_is_read_again_with_both_its_sides():
     assert reread(read, *[lambda places: [[joined]]] * 2)[0].text == "ab_cd"
     same = reread(read, *[lambda places: [read[0].words]] * 2)
     assert [word.text for word in same[0].words] == ["ab", "cd"]
+
+
+def test_pp_ocr_does_not_take_a_space_away():
+    read = [decode(frames_of("a.b. .c.d.", {4: ("\0", 0.4)}))]
+    together = [[Word("abcd", read[0].words[0].xs, 1)]]
+    assert reread(read, lambda _: [read[0].words], lambda _: together)[0].text == "ab cd"
 
 
 def test_a_lone_word_of_letters_like_latin_is_read_again():

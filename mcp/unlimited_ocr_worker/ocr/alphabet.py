@@ -27,6 +27,7 @@ SIGNS = "€£¥₹₽₩¢©®™°§¶†•·«»‹›“”‘’„–—�
 CHARACTERS = "".join(
     ["\0", _span(32, 126), "ßæÆøØœŒłŁđĐıþÞð¿¡", ACCENTS, CYRILLIC, GREEK, JAMO, BOX_DRAWING, SIGNS]
 )
+SPACE = CHARACTERS.index(" ")
 
 #: For each script, the classes that stand for its letters too, and those letters.
 LOOKALIKES = {

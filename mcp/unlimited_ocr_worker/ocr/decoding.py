@@ -9,12 +9,11 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from ..arrays import Array
-from .alphabet import CHARACTERS, SCRIPTS, STYLES
+from .alphabet import CHARACTERS, SCRIPTS, SPACE, STYLES
 from .crops import EM_PX, FRAME_PX
 from .lines import Line, Word
 from .recogniser import Frames
 
-SPACE = CHARACTERS.index(" ")
 #: Characters whose middles are this far apart are in different words, space or no space.
 APART_EMS = 1.3
 #: A glyph's ink lies within this of its middle.

@@ -126,7 +126,7 @@ class Finder:
         return maps
 
     def headlines(self, image: Array, maps: Maps) -> list[Baseline]:
-        """Find the text that is too large for the size that suits the rest, by a far coarser look."""
+        """Find text that is too large for the size that suits the rest, by a coarser look."""
         shrink = int(maps.cell_px) // CELL_PX
         if min(image.shape[:2]) < 4 * shrink * GRID_PX:
             return []
@@ -137,7 +137,7 @@ class Finder:
             and place.x1 - place.x0 > 1.5 * place.size
             and not any(
                 abs(other.y - place.y) < 0.5 * place.size
-                and other.size > 0.6 * place.size
+                and other.size > 0.85 * place.size
                 and other.x0 < place.x1
                 and other.x1 > place.x0
                 for other in maps.baselines

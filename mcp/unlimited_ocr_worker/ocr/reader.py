@@ -28,7 +28,9 @@ from .symbols import with_states
 
 #: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
 #: better reader of paper, so a scan must be very clean to do without it.
-SURE_ON_SCREEN, SURE_ON_PAPER = 0.45, 0.93
+SURE_ON_SCREEN, SURE_ON_PAPER = 0.66, 0.93
+#: In an alphabet that PP-OCR lacks, a poor reading of ours is still the better one.
+SURE_ALONE = 0.4
 #: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
 FLAT_SHARE = 0.45
 #: Greek, Cyrillic and jamo, which PP-OCR would confidently read as something else.
@@ -90,7 +92,7 @@ def _is_good(screen: Screen, grainy: bool) -> bool:
     found = sum(ems for ems in lengths if ems > 2)
     read = sum(len(word.text) for line in lines for word in line.words if len(word.text) > 2)
     ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > read / 4
-    needed = SURE_ON_PAPER if grainy and not ours_alone else SURE_ON_SCREEN
+    needed = SURE_ALONE if ours_alone else SURE_ON_PAPER if grainy else SURE_ON_SCREEN
     return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)
 
 

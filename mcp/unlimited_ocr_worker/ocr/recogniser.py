@@ -10,12 +10,15 @@ import numpy as np
 
 from ..arrays import Array
 from . import crops
+from .alphabet import SPACE
 from .crops import FRAME_PX, Baseline
 from .models import own_model
 
 #: A strip of this length stays in the processor's cache.
 STRIP_PX = 2048
 GAP_PX = 16
+#: The narrowest spaces are about a quarter of an em.
+SPACE_PX = 4
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Recogniser:
         characters, styles, scripts = (
             part[0] for part in self._session.run(None, {"pixels": strip})
         )
+        _favour_gaps(characters, strip[0])
         classes, chances = _two_best(characters)
         styles, scripts = styles.repeat(2, axis=0), scripts.repeat(2, axis=0)
         spans = (
@@ -77,6 +81,16 @@ def _strips(places: Sequence[Baseline]) -> Iterator[list[Baseline]]:
             strip, length = [], 0
     if strip:
         yield strip
+
+
+def _favour_gaps(characters: Array, ink: Array) -> None:
+    """Where the recogniser wavers over a space, a gap in the ink as wide as a space decides."""
+    space = characters[:, SPACE]
+    for frame in np.flatnonzero((space > 0.03) & (space < 0.5) & (characters[:, 0] > 0.5)).tolist():
+        columns = ink[4:21, max(frame * FRAME_PX - 4, 0) : frame * FRAME_PX + 7].max(axis=(0, 2))
+        blank = np.convolve(columns < 0.3 * columns.max(), np.ones(SPACE_PX), "valid")
+        if blank.max() == SPACE_PX and space[frame] == space[max(frame - 2, 0) : frame + 3].max():
+            characters[frame, [0, SPACE]] = 0.3, 0.7
 
 
 def _two_best(characters: Array) -> tuple[Array, Array]:

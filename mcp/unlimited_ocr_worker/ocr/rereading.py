@@ -61,6 +61,12 @@ class _Doubt:
             other = [w._replace(text=weakest.other) if w is weakest else w for w in inside]
             self._vote(other, weight * (1 - weakest.chance) * 0.8)
 
+    def as_spaced(self, words: Sequence[Word]) -> Sequence[Word]:
+        """PP-OCR drops narrow spaces, so where it agrees on the letters our spacing stands."""
+        letters = "".join(_key(words).split())
+        same = [one for one in self.readings if "".join(_key(one).split()) == letters]
+        return max(same, key=lambda one: self.votes[_key(one)], default=words)
+
     def _vote(self, words: Sequence[Word], weight: float) -> None:
         text = _key(words)
         self.votes[text] = self.votes.get(text, 0) + weight
@@ -96,7 +102,7 @@ def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
     if asked := sorted(asked, key=lambda doubt: doubt.share)[:MOST_ASKED]:
         for doubt, words in zip(asked, other([doubt.alone() for doubt in asked])):
             if words and not _BEYOND.search(joined(words)):
-                doubt.add(words, OTHER_WEIGHT)
+                doubt.add(doubt.as_spaced(words), OTHER_WEIGHT)
     verdicts = {(doubt.line, doubt.word): doubt for doubt in doubts}
 
     def settled(number: int, line: Line) -> Iterator[Word]:

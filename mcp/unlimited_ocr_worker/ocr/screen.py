@@ -48,9 +48,11 @@ class ScreenReader:
     def read(self, image: Array) -> Screen:
         maps = self._finder.find(image)
         finding = self._pool.submit(self._classifier.find, image, maps)
-        rows = rows_of(maps.baselines) + self._headlines(image, maps)
+        large = self._headlines(image, maps)
+        pieces = [one for one in maps.baselines if not any(_is_part(one, row) for row in large)]
+        rows = rows_of(pieces) + large
         frames = self._recogniser.read(image, [to_read(row) for row in rows])
-        read = without_stray_scripts([decode(one) for one in frames])
+        read = without_stray_scripts([decode(one) for one in frames], maps)
         moved = dict(better_places(read))
         for index, one in zip(moved, self._recogniser.read(image, list(moved.values()))):
             if is_better(line := decode(one), read[index]):
@@ -95,6 +97,12 @@ class ScreenReader:
 
     def _by_paddle(self, image: Array, places: Sequence[Baseline]) -> list[tuple[Word, ...]]:
         return list(self._pool.map(partial(self._paddle().read, image), places))
+
+
+def _is_part(piece: Baseline, headline: Sequence[Baseline]) -> bool:
+    whole = to_read(headline)
+    inside = whole.x0 < piece.x1 and piece.x0 < whole.x1
+    return inside and -0.15 < (whole.y - piece.y) / whole.size < 0.7
 
 
 def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:

@@ -19,8 +19,9 @@ TWISTIES = "▶▼"
 SURE = 0.9
 
 
-def without_stray_scripts(lines: Sequence[Line]) -> list[Line]:
+def without_stray_scripts(lines: Sequence[Line], maps: Maps) -> list[Line]:
     """Short runs take the script of the page's long ones, since the rare scripts are confused."""
+    lines = [replace(one, script="") if one.script and _is_cut(one, maps) else one for one in lines]
     believed = Counter[str]()
     for line in lines:
         in_text = line.script == "Han" and len(line.words) > 1
@@ -33,6 +34,13 @@ def without_stray_scripts(lines: Sequence[Line]) -> list[Line]:
         else replace(line, script="".join(names[:1]))
         for line in lines
     ]
+
+
+def _is_cut(line: Line, maps: Maps) -> bool:
+    """The tops of Latin letters that a pane's border cuts through look like another script."""
+    place = line.place
+    through = maps.within("across", (place.x0, place.y - 0.5 * place.size, place.x1, place.y))
+    return line.script != "Han" and through.size > 0 and (through.max(axis=0) > 0).mean() > 0.7
 
 
 def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[tuple[Line, str]]]:
