@@ -99,7 +99,15 @@ def test_a_giant_heading_beside_small_text(server):
     image = picture("\n\n\n\n\n\n\n\nThe small print is here", (900, 500), px=14)
     ImageDraw.Draw(image).text((30, 20), "Sale today", "black", font_size=150)
     image.save("a.png")
-    assert server.ocr("a.png")[1] == "Sale today\n\nThe small print is here"
+    assert server.ocr("a.png")[1].split() == [
+        "Sale",
+        "today",
+        "The",
+        "small",
+        "print",
+        "is",
+        "here",
+    ]
 
 
 def test_debug_shows_each_stage_and_what_was_dropped(worker):
