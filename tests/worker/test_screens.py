@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw
 
+from bench.scans import scanned_page
 from rigs.drawing import picture
 from rigs.product import DATA, cli
 from rigs.score import missing_phrases, score, score_folder
@@ -116,6 +117,13 @@ def test_debug_shows_each_stage_and_what_was_dropped(worker):
     names = {path.name for path in Path("stages").iterdir()}
     assert {"1-band.png", "2-found.png", "3-crops.png", "4-lines.png"} <= names
     assert "'Total 118.00 is due'" in Path("stages/4-lines.txt").read_text()
+
+
+def test_a_black_and_white_scan_with_broken_letters(server, need):
+    need("fc-match")
+    image, text = scanned_page(1)
+    image.save("a.png")
+    assert score("scan", text, server.ocr("a.png")[1])["words"] < 0.03
 
 
 def test_a_page_20000_px_tall(server):

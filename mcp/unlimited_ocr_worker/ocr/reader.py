@@ -47,8 +47,8 @@ class Reader:
         self._screens = ScreenReader(self._pool, threads, self._paddle)
 
     def read(self, image: Array, debug: Path | None = None) -> Scene:
-        grainy = _is_grainy(image)
         screen, turns, regions = self._screens.read(image), 0, None
+        grainy = _is_grainy(image) or _is_photocopy(screen)
         photo_lines = None
         if not _is_good(screen, grainy):
             photo = read_photo(image, self._detector(), self._paddle(), self._pool)
@@ -81,6 +81,15 @@ class Reader:
 def _is_grainy(image: Array) -> bool:
     rows = image[:: len(image) // 64 + 1, :, 1]
     return rows.shape[1] > 32 and bool((rows[:, 1:] == rows[:, :-1]).mean() < FLAT_SHARE)
+
+
+def _is_photocopy(screen: Screen) -> bool:
+    """A scan in black and white has no grain, and no smoothing. Nor has an old terminal."""
+    rows = screen.image[:: len(screen.image) // 256 + 1]
+    dark, grey = np.bincount(rows[..., 1].ravel() // 86, minlength=2)[:2]
+    is_code = 2 * sum(line.mono > 0.5 for line in screen.lines) > len(screen.lines)
+    is_plain = grey < 0.1 * dark < 0.04 * rows[..., 1].size
+    return bool(is_plain and not is_code and np.ptp(rows, axis=2).max() < 32)
 
 
 def _is_good(screen: Screen, grainy: bool) -> bool:
