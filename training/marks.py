@@ -141,7 +141,13 @@ def _underline(box: Box, width: float, rng: Random) -> list[Stroke]:
         (box[0] - rng.uniform(0, 10), y),
         (box[2] + rng.uniform(0, 10), y + rng.choice([0, rng.gauss(0, 2)])),
     ]
-    return [("underline", _wobble(np.linspace(*ends, 20), rng.choice([0, 1, 1.5]), rng), width)]
+    return [
+        (
+            "underline",
+            _wobble(np.linspace(ends[0], ends[1], 20), rng.choice([0, 1, 1.5]), rng),
+            width,
+        )
+    ]
 
 
 def _highlight(box: Box, width: float, rng: Random) -> list[Stroke]:

@@ -48,8 +48,9 @@ def worn(image: Array, scale: float, rng: Random) -> Array:
 
 def _scanned(image: Array, rng: Random) -> Array:
     noise = np.random.default_rng(rng.getrandbits(32))
-    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey: Array = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
     grain = noise.standard_normal(grey.shape, np.float32)
     grey = cv2.GaussianBlur(grey + grain * rng.uniform(2, 11), (3, 3), rng.uniform(0.4, 0.8))
     light = cv2.resize(noise.uniform(0.75, 1.05, (4, 4)).astype(np.float32), grey.shape[::-1])
-    return cv2.cvtColor(np.clip(grey * light, 0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    lit: Array = np.clip(grey * light, 0, 255).astype(np.uint8)
+    return cv2.cvtColor(lit, cv2.COLOR_GRAY2RGB)

@@ -144,7 +144,7 @@ class Pane:
 
     def framed(self) -> str:
         """A text-mode window, whose frame is drawn with characters."""
-        across, down, *corners = self.rng.choice(["─│┌┐└┘", "─│╭╮╰╯", "═║╔╗╚╝"])
+        across, down, *corners = list(self.rng.choice(["─│┌┐└┘", "─│╭╮╰╯", "═║╔╗╚╝"]))
         columns, colour = (
             max(int(self.width / self.size / 0.62) - 4, 20),
             f"color:{self.theme.colour(self.rng)}",

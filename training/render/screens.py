@@ -72,9 +72,9 @@ class Screens:
         language = rng.choices(list(LANGUAGES), list(LANGUAGES.values()))[0]
         if rng.random() < 0.035:
             language = rng.choice(UNREAD)
-        size = rng.choices([10, 11, 12, 13, 14, 15, 16, 18, 21], [4, 13, 23, 20, 17, 8, 10, 3, 2])[
-            0
-        ]
+        size: float = rng.choices(
+            [10, 11, 12, 13, 14, 15, 16, 18, 21], [4, 13, 23, 20, 17, 8, 10, 3, 2]
+        )[0]
         size += rng.choice([0, 0, rng.random()]) + (language == "ko")
         kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
         pane = Pane(
