@@ -61,8 +61,8 @@ def read_photo(image: Array, detector: Detector, paddle: Paddle, pool: Executor)
 
 def sureness(lines: Sequence[Line]) -> float:
     """Count the characters that are likely right. One or two can be made of any shape."""
-    words = (word for line in lines for word in line.words if len(word.text) > 2)
-    return sum(word.chance**2 * len(word.text) for word in words)
+    words = [word for line in lines for word in line.words]
+    return sum(w.chance**2 * len(part) for w in words for part in w.text.split() if len(part) > 2)
 
 
 def _sides(quad: Array) -> tuple[float, float]:

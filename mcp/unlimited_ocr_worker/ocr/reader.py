@@ -100,7 +100,7 @@ def _is_good(screen: Screen, grainy: bool) -> bool:
     lengths = ((place.x1 - place.x0) / place.size for place in screen.maps.baselines)
     found = sum(ems for ems in lengths if ems > 2)
     read = sum(len(word.text) for line in lines for word in line.words if len(word.text) > 2)
-    ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > read / 4
+    ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > max(read / 4, 7)
     needed = SURE_ALONE if ours_alone else SURE_ON_PAPER if grainy else SURE_ON_SCREEN
     return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)
 
