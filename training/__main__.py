@@ -21,8 +21,8 @@ def main() -> None:
     train = steps.add_parser("train", help="train a model, or go on training it")
     train.add_argument("model", choices=MODELS)
     train.add_argument("--steps", type=int)
-    train.add_argument("--start", type=Path, help="a folder of exported models to start from")
-    export = steps.add_parser("export", help="write the checkpoints as ONNX")
+    train.add_argument("--start", type=Path, help="a folder of whole weights to start from")
+    export = steps.add_parser("export", help="write the checkpoints as ONNX, in 8 bits")
     export.add_argument("folder", type=Path)
     evaluate = steps.add_parser("evaluate", help="score exported models on the held-out pages")
     evaluate.add_argument("folder", type=Path)
@@ -48,7 +48,7 @@ def main() -> None:
         given.folder.mkdir(parents=True, exist_ok=True)
         for name, task in tasks.items():
             if (work / f"{name}.pt").exists():
-                exporting.export(name, task, work / f"{name}.pt", given.folder / f"{name}.onnx")
+                exporting.export(name, task, work, given.folder)
         return
     torch.manual_seed(0)
     task = tasks[given.model]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -14,7 +15,7 @@ from unlimited_ocr_worker.ocr import crops
 from unlimited_ocr_worker.ocr.alphabet import STATES
 
 from .layers import Residual, conv
-from .pages import Page
+from .pages import Box, Page
 from .task import Sample, Task
 from .wear import pick_scale, worn
 
@@ -46,7 +47,10 @@ class Network(nn.Module):
 
 def samples(page: Page, rng: Random) -> Iterator[Sample]:
     scale = pick_scale(page, rng, 0.6)
-    found = [(state, box) for state, box in page.symbols for _ in range(COPIES if state else 2)]
+    # The square after a window's dash is drawn as a checkbox is. The worker goes by its label.
+    squares = {b for (_, a), (state, b) in pairwise(page.symbols) if not state and _is_dash(a)}
+    symbols = [(state, box) for state, box in page.symbols if box not in squares]
+    found = [(state, box) for state, box in symbols for _ in range(COPIES if state else 2)]
     for row in rng.sample(page.rows, min(len(found) // 4, len(page.rows))):
         index = rng.choice([0, 0, rng.randrange(len(row.text))])
         x = float(row.edges[index].mean())
@@ -64,7 +68,7 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
             )
     if len(found) < 40:
         return
-    image = worn(page.pixels(), scale, rng)
+    image = worn(page.pixels(), page, scale, rng)
     for _ in range(len(found) // 12):  # the finder may point at anything
         (height, width), side = image.shape[:2], rng.uniform(10, 40)
         x, y = rng.uniform(0, width / scale), rng.uniform(0, height / scale)
@@ -73,7 +77,14 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
     for state, (x0, y0, x1, y1) in found:
         side = max(x1 - x0, y1 - y0) * scale
         x, y = ((a + b) / 2 * scale + rng.gauss(0, 0.06 * side) for a, b in ((x0, x1), (y0, y1)))
-        yield crops.patch(image, x, y, side * rng.uniform(0.8, 1.25)), np.array(STATES.index(state))
+        patch = crops.patch(image, x, y, side * rng.uniform(0.72, 1.25))
+        if state.startswith(("[", "(")) and rng.random() < 0.3:  # a control may have any colour
+            patch = patch[..., rng.choices(range(3), k=3)]
+        yield patch, np.array(STATES.index(state))
+
+
+def _is_dash(box: Box) -> bool:
+    return box[2] - box[0] > 3 * (box[3] - box[1])
 
 
 def loss(output: Tensor, states: Tensor) -> tuple[Tensor, dict[str, float]]:
@@ -88,7 +99,7 @@ TASK = Task(
     samples,
     loss,
     lambda network: nn.Sequential(network, nn.Softmax(1)),
-    steps=4500,
+    steps=18_000,
     batch=128,
     pool=20_000,
     again=0.3,

@@ -9,15 +9,18 @@ from pathlib import Path
 import numpy as np
 
 from unlimited_ocr_worker.ocr import models
-from unlimited_ocr_worker.ocr.alphabet import STATES, VARIANTS, classes_of
+from unlimited_ocr_worker.ocr.alphabet import STATES
 from unlimited_ocr_worker.ocr.reader import Reader
 from unlimited_ocr_worker.report import report
 
+from .classes import VARIANTS, classes_of
 from .pages import Page, Row
 
 CONTROLS = STATES[1:7]
 #: The words of a line that is clipped by its pane are not scored.
 CLIPPED_PX = 30
+#: A state is written this near the middle of its control, at most.
+CONTROL_PX = 10
 _FOLDED = str.maketrans(VARIANTS)
 
 
@@ -33,9 +36,10 @@ def evaluate(folder: Path, pages: Path) -> None:
         ]
         boxes = np.array([word[1] for word in words]).reshape(-1, 4)
         for wanted, x, y in _truth(page):
+            reach = CONTROL_PX if wanted in CONTROLS else 2
             near = (
-                (boxes[:, 0] - 2 <= x)
-                & (x <= boxes[:, 2] + 2)
+                (boxes[:, 0] - reach <= x)
+                & (x <= boxes[:, 2] + reach)
                 & (boxes[:, 1] <= y)
                 & (y <= boxes[:, 3])
             )

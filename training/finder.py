@@ -21,21 +21,23 @@ from .pages import Box, Page
 from .task import Sample, Task
 from .wear import SMALLEST_PX, pick_scale, worn
 
-WIDTH_PX, HEIGHT_PX = 256, 160
-CROPS = 9
+WIDTH_PX, HEIGHT_PX = 320, 224
+CROPS = 6
 #: A line's band reaches this far above and below its middle.
 BAND_EMS = 0.19
 #: A gap wider than this ends a line.
 GAP_EMS = 0.9
+#: A lone glyph or a row of marks covers few cells and is the hardest to place, so it counts more.
+LONE_EMS, LONE_WEIGHT = 1.3, 3
 WEIGHTS = {
-    "symbol": 4,
+    "symbol": 6,
     "outline": 3,
     "highlight": 3,
     "arrow": 2,
     "tip": 3,
     "underline": 2,
     "selected": 0.5,
-    "drawing": 0.15,
+    "drawing": 0.4,
 }
 
 
@@ -79,7 +81,7 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
     image = page.pixels()
     strokes = draw_marks(image, page, rng, rng.choice([0, 3, 6, 9]))
     scale = pick_scale(page, rng, 0.4)
-    image = worn(image, scale, rng)
+    image = worn(image, page, scale, rng)
     shape = image.shape[0] // CELL_PX, image.shape[1] // CELL_PX
     lines, known = _line_maps(page, scale, shape)
     areas, symbols = _area_maps(page, strokes, scale, shape)
@@ -111,11 +113,11 @@ def _cells(box: Box, across: float, down: float) -> tuple[slice, slice]:
 
 def _line_maps(page: Page, scale: float, shape: tuple[int, int]) -> tuple[Array, Array]:
     maps = np.zeros((3, 2 * shape[0], shape[1]), np.float32)
-    known = np.ones(maps.shape[1:], bool)
+    known = np.ones(maps.shape[1:], np.uint8)
     across, down = scale / CELL_PX, 2 * scale / CELL_PX
     levels = (np.arange(2 * shape[0])[:, None] + 0.5) / down
     for box in page.ignored:
-        known[_cells(box, across, down)] = False
+        known[_cells(box, across, down)] = 0
     for row in page.rows:
         middle, reach = row.y - MIDDLE_EMS * row.size, BAND_EMS * row.size
         for piece in row.pieces(GAP_EMS):
@@ -125,7 +127,9 @@ def _line_maps(page: Page, scale: float, shape: tuple[int, int]) -> tuple[Array,
             maps[1][band] = (row.y - levels[band[0]]) / row.size - MIDDLE_EMS
             maps[2][band] = math.log(row.size * scale / USUAL_PX)
             if row.size * scale < SMALLEST_PX - 1:
-                known[_cells(box, across, down)] = False
+                known[_cells(box, across, down)] = 0
+            elif x1 - x0 < LONE_EMS * row.size or not any(map(str.isalnum, row.text[piece])):
+                known[band] = LONE_WEIGHT
     return maps, known
 
 
@@ -177,11 +181,11 @@ def loss(
         * (entropy(outputs[0][:, 0], lines[:, 0], reduction="none") * known).mean(dim=(1, 2)),
         "baseline": 4 * errors[:, 0].mean(dim=(1, 2)),
         "size": 3 * errors[:, 1].mean(dim=(1, 2)),
-        "place": 2 * (shifts.sum(1) * core).mean(dim=(1, 2)),
+        "place": 4 * (shifts.sum(1) * core).mean(dim=(1, 2)),
         **dict(zip(AREAS, by_area.unbind(1))),
     }
     figures = {name: float(part.detach().mean()) for name, part in parts.items()}
     return torch.stack(list(parts.values())).sum(0), figures
 
 
-TASK = Task(Network, samples, loss, nn.Sequential, steps=10_000, batch=12, pool=900)
+TASK = Task(Network, samples, loss, nn.Sequential, steps=30_000, batch=8, pool=600)

@@ -33,7 +33,7 @@ def draw_marks(image: Array, page: Page, rng: Random, count: int) -> list[Stroke
             hue, rng.choice([1, rng.uniform(0.65, 1)]), rng.choice([1, rng.uniform(0.45, 1)])
         )
         width = rng.choice([2, 2, 3, 3, 3, 4, 5, 7]) * max(row.size / 15, 1) ** 0.7
-        shape = rng.choices([_box, _circle, _arrow, _underline, _highlight], [32, 18, 22, 10, 18])[
+        shape = rng.choices([_box, _circle, _arrow, _underline, _highlight], [30, 16, 20, 10, 24])[
             0
         ]
         for stroke in shape(box, width, rng):
@@ -43,6 +43,15 @@ def draw_marks(image: Array, page: Page, rng: Random, count: int) -> list[Stroke
                 paint(image, stroke, colour)
             strokes.append(stroke)
     return strokes
+
+
+def pen_mask(image: Array, strokes: list[Stroke]) -> Array:
+    """Return where the marks hide what is under them."""
+    mask = np.zeros(image.shape[:2], np.uint8)
+    for stroke in strokes:
+        if stroke[0] not in ("highlight", "tip"):
+            paint(mask, stroke, (255, 255, 255))
+    return mask
 
 
 def paint(image: Array, stroke: Stroke, colour: Colour, scale: float = 1) -> None:
@@ -81,7 +90,7 @@ def _box(box: Box, width: float, rng: Random) -> list[Stroke]:
     corners = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)], float)
     if rng.random() < 0.6:
         return [("outline", corners, width)]
-    radius = rng.uniform(3, min(14, (y1 - y0) / 2, (x1 - x0) / 2) + 0.1)
+    radius = rng.uniform(3, min(rng.choice([8, 14, 24]), (y1 - y0) / 2, (x1 - x0) / 2) + 0.1)
     centres = corners[:4] + radius * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
     angles = math.pi / 2 * (np.arange(4)[:, None] + np.linspace(2, 3, 6))
     points = (centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], -1)).reshape(
@@ -153,24 +162,30 @@ def _underline(box: Box, width: float, rng: Random) -> list[Stroke]:
 def _highlight(box: Box, width: float, rng: Random) -> list[Stroke]:
     line = box[3] - box[1]
     x0, y0, x1, y1 = np.array(box) + [
-        rng.uniform(-0.05, 0.45) * line * sign for sign in (-1, -1, 1, 1)
+        rng.uniform(-0.05, most) * line for most in (-1, -0.45, 1, 0.45)
     ]
     middle = _wobble(np.linspace((x0, 0), (x1, 0), 16), rng.choice([0, 0.08 * line]), rng)
     return [("highlight", np.vstack([np.add(middle, [0, y0]), np.add(middle[::-1], [0, y1])]), 0)]
 
 
 def _wash(image: Array, polygon: Array, rng: Random) -> None:
-    x0, y0 = np.maximum(polygon.min(axis=0).astype(int) - 4, 0)
-    x1, y1 = polygon.max(axis=0).astype(int) + 5
+    x0, y0 = np.maximum(polygon.min(axis=0).astype(int) - 8, 0)
+    x1, y1 = polygon.max(axis=0).astype(int) + 9
     part = image[y0:y1, x0:x1]
     if not part.size:
         return
     mask = np.zeros(part.shape[:2], np.uint8)
     paint(mask, ("", polygon - [x0, y0], 0), (255, 255, 255))
-    cover = cv2.GaussianBlur(mask, (0, 0), rng.choice([0.3, 0.3, 2, 3]))[..., None] / 255
-    hue = rng.choice([rng.uniform(0.13, 0.18)] * 4 + [0.3, 0.33, 0.33, 0.9, 0.5, 0.09])
-    colour = np.array(hsv(hue, rng.uniform(0.4, 1), rng.choice([1, 1, 0.88])))
-    if part.mean() > 140 and rng.random() < 0.6:
+    if rng.random() < 0.4:  # a round brush
+        side = max(int(np.ptp(polygon[:, 1]) * 0.7), 1)
+        brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+        mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, brush), np.uint8)
+    cover = cv2.GaussianBlur(mask, (0, 0), rng.choice([0.3, 0.3, 1, 2, 3, 4]))[..., None] / 255
+    hue = rng.choice(
+        [rng.uniform(0.13, 0.18)] * 4 + [rng.uniform(0.25, 0.36)] * 3 + [0.9, 0.5, 0.09]
+    )
+    colour = np.array(hsv(hue, rng.uniform(0.4, 1), rng.choice([1, rng.uniform(0.7, 1)])))
+    if part.mean() > 140 and rng.random() < 0.5:
         part[:] = part * (1 - cover + cover * colour / 255)
     else:
-        part[:] = part + cover * rng.uniform(0.3, 0.5) * (colour - part)
+        part[:] = part + cover * rng.uniform(0.3, 0.6) * (colour - part)

@@ -16,10 +16,11 @@ from torch.nn import functional
 
 from unlimited_ocr_worker.arrays import Array
 from unlimited_ocr_worker.ocr import crops
-from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS, SPACE, STYLES, classes_of
+from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS, SPACE, STYLES
 
+from .classes import classes_of
 from .layers import Residual, conv
-from .marks import draw_marks
+from .marks import draw_marks, pen_mask
 from .pages import Box, Page, Row
 from .task import Sample, Task
 from .wear import SMALLEST_PX, pick_scale, worn
@@ -32,9 +33,15 @@ CHANNELS = 160
 FAINTEST = 24
 #: A glyph that makes up less of the text than this is shown more often.
 RARE_SHARE = 1 / 1200
-_GLYPH = re.compile(r"(\W|_)\1{1,2}|.")
+#: A row of one mark counts as a glyph, and so does one with a twin, together with what follows it.
+_GLYPH = re.compile(r"(\W|_)\1{1,2}|I[a-z]|O\d|.")
+_MONO, _RAISED = map(STYLES.index, ("mono", "raised"))
+#: A row of nothing but these shows no baseline, so the finder takes them for small letters.
+FLOATING = "^\"'`*~"
 #: For each line, how many icons are shown alone. Those that are also characters are not shown.
 ICONS_ALONE, STATUSES = 0.12, ("✓", "✗", "⚠")
+#: A word whose ink is fainter than this, or that a pen has struck over this much, is illegible.
+LEGIBLE_LEVELS, PENNED_SHARE = 30, 0.2
 #: A sample with a loss far above this is likely illegible, and is given less weight.
 ILLEGIBLE = 12
 
@@ -92,15 +99,16 @@ _met = Counter[str]()
 def _rare_pieces(rows: list[Row], rng: Random) -> Iterator[tuple[Row, slice]]:
     """Yield a few glyphs around the rarest characters, and rows of one mark, to show them again."""
     found = [(row, match) for row in rows for match in _GLYPH.finditer(row.text)]
-    _met.update(match[0] for _, match in found)
+    keys = [match[0] + "^" * (int(row.styles[match.start()]) >> _RAISED) for row, match in found]
+    _met.update(keys)
     usual = RARE_SHARE * _met.total()
-    for row, match in found:
-        if (count := _met[match[0]]) < usual and classes_of(match[0][0]):
+    for (row, match), key in zip(found, keys):
+        if (count := _met[key]) < usual and classes_of(match[0][0]):
             # Hangul has thousands of syllables, which share their parts.
-            times = 0.2 if "가" <= match[0] <= "힣" else min((usual / count) ** 0.5 - 1, 4)
+            times = 0.2 if "가" <= match[0] <= "힣" else min((usual / count) ** 0.5 - 1, 3)
             piece = next(piece for piece in row.pieces(2) if piece.stop > match.start())
             for _ in range(int(times + rng.random())):
-                start = max(match.start() - rng.randint(1, 5), piece.start)
+                start = max(match.start() - rng.randint(1, 6), piece.start)
                 yield row, slice(start, min(match.end() + rng.randint(1, 5), piece.stop))
 
 
@@ -120,7 +128,9 @@ class _Strip:
         self.used += ink.shape[1] + gap
 
     def add_glyph(self, row: Row, index: int, x0: float, x1: float, spaced: bool) -> None:
-        classes = classes_of(row.text[index])
+        # In monospace an en dash is drawn as a hyphen is, and in code it nearly always is one.
+        as_hyphen = row.text[index] == "–" and row.styles[index] >> _MONO & 1
+        classes = classes_of("-" if as_hyphen else row.text[index])
         cells = slice(max(round(x0 / 4), 0), round(x1 / 4))
         if spaced:
             self.labels.append((SPACE, x0 - 6, x0 + 1))
@@ -147,23 +157,27 @@ class _Strip:
 
 def samples(page: Page, rng: Random) -> Iterator[Sample]:
     image = page.pixels()
-    draw_marks(image, page, rng, rng.choice([0, 0, 3]))
+    penned = pen_mask(image, draw_marks(image, page, rng, rng.choice([0, 0, 3])))
     scale = pick_scale(page, rng, 0.55)
-    image = worn(image, scale, rng)
+    image = worn(image, page, scale, rng)
     gap_ems = rng.uniform(1, 2.2)
     legible = [row for row in page.rows if row.size * scale >= SMALLEST_PX]
     pieces = [(row, piece) for row in legible for piece in row.pieces(gap_ems)]
     rare = list(_rare_pieces(legible, rng))
-    pieces += rng.sample(rare, min(len(rare), len(pieces)))
+    pieces += rng.sample(rare, min(len(rare), len(pieces) * 2 // 3))
+    pieces += [(row, piece) for row, piece in pieces if not row.text[piece].strip(FLOATING)]
+    pieces = [(row, piece) for row, piece in pieces if not _is_penned(penned, row, piece)]
     rng.shuffle(pieces)
     strip = _Strip()
     icons = [box for state, box in page.symbols if state not in STATUSES]
     for row, piece in pieces:
         if icons and rng.random() < ICONS_ALONE and strip.used < WIDTH_PX - 60:
             strip.add_blank(_cut_icon(image, rng.choice(icons), scale, rng), rng.randint(8, 20))
-        if not all(classes_of(c) or _script(c) for c in row.text[piece]):
+        if _has_lone_o(row, piece) or not all(classes_of(c) or _script(c) for c in row.text[piece]):
             continue
         ink, edges = _cut(image, row, piece, icons, scale, rng)
+        if _is_faint(ink, edges, row.spaced[piece]):
+            continue
         start, index = 0, 0
         while index < len(edges):
             room = WIDTH_PX - strip.used
@@ -179,9 +193,9 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
                 for i, (x0, x1) in enumerate(
                     (edges[index:stop] - start + strip.used).tolist(), index
                 ):
-                    strip.add_glyph(
-                        row, piece.start + i, x0, x1, i > index and row.spaced[piece.start + i]
-                    )
+                    # The gap between two pieces looks like any wide space.
+                    spaced = row.spaced[piece.start + i] if i > index else bool(strip.labels)
+                    strip.add_glyph(row, piece.start + i, x0, x1, spaced)
                 strip.used += end - start + rng.randint(8, 20)
                 start, index = max(end, round(edges[min(stop, len(edges) - 1), 0]) - 4), stop
             elif not strip.used:
@@ -190,6 +204,23 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
                 if len(strip.labels) <= MAX_LABELS:
                     yield strip.sample()
                 strip = _Strip()
+
+
+def _has_lone_o(row: Row, piece: slice) -> bool:
+    """On a real screen a ring that stands alone is nearly always a zero."""
+    gaps = [True, *row.spaced[piece][1:], True]
+    return any(c in "OОΟ" and gaps[i] and gaps[i + 1] for i, c in enumerate(row.text[piece]))
+
+
+def _is_penned(penned: Array, row: Row, piece: slice) -> bool:
+    x0, y0, x1, y1 = (max(round(value), 0) for value in row.box(piece))
+    part = penned[y0 + round(0.3 * row.size) : y1 - round(0.3 * row.size), x0:x1]
+    return bool(part.size and np.count_nonzero(part) > PENNED_SHARE * len(part) * 3 * row.size)
+
+
+def _is_faint(ink: Array, edges: Array, spaced: Array) -> bool:
+    starts = edges[spaced | (np.arange(len(edges)) == 0), 0].clip(0, ink.shape[1] - 1).astype(int)
+    return bool(np.maximum.reduceat(ink.max(axis=0).max(axis=1), starts).min() < LEGIBLE_LEVELS)
 
 
 def _cut(
@@ -215,8 +246,10 @@ def _cut(
                 if -0.8 * size < left * scale - x1 < 0.5 * size and right * scale > x1
                 else x1
             )
-    doubt = 1.5 if len(edges) < 4 else 1
+    doubt = 2 if len(edges) < 4 else 1
     y = row.y * scale + rng.gauss(0, 0.025 * size + 0.1) * doubt
+    if not row.text[piece].strip(FLOATING) and rng.random() < 0.6:
+        y, size = y - rng.uniform(0, 0.4) * size, size * rng.uniform(0.7, 1.05)
     line = crops.Baseline(x0, x1, y, size * (1 + rng.gauss(0, 0.04) * doubt))
     ink = crops.ink(crops.cut(image, line, stretch=rng.uniform(0.92, 1.08)))
     return ink, (edges - x0) * ink.shape[1] / (x1 - x0)
@@ -263,8 +296,8 @@ def loss(
     parts = {"reading": reading, "style": style, "script": script}
     figures = {name: float(part.detach().sum() / counts.sum()) for name, part in parts.items()}
     figures["median"] = float((reading.detach() / (counts + 1)).median())
-    total = reading + 0.03 * style + 0.1 * script
+    total = reading + 0.03 * style + 0.25 * script
     return torch.log1p(total / ILLEGIBLE) * ILLEGIBLE / 40, figures
 
 
-TASK = Task(Network, samples, loss, Exported, steps=22_000, batch=26, pool=4000, again=0.25)
+TASK = Task(Network, samples, loss, Exported, steps=50_000, batch=26, pool=4000, again=0.25)

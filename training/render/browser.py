@@ -13,11 +13,12 @@ from playwright.sync_api import Page as Tab
 from playwright.sync_api import sync_playwright
 
 from . import bitmaps
+from .controls import HELD_OUT_LIBRARIES, LIBRARIES
 from .fonts import Fonts, write_config
 from .labels import labelled
 from .programs import PROGRAMS, Program
 from .screens import Screens
-from .symbols import HELD_OUT_LIBRARIES, LIBRARIES, Symbols, font_faces
+from .symbols import Symbols, font_faces
 from .texts import Texts
 
 BATCH = 25
@@ -44,7 +45,8 @@ def render(work: Path, count: int, held_out: bool = False) -> None:
                 continue
             rng = Random(f"{folder.name} batch {first}")
             write_config(config, modules, rng)
-            sheet = rng.choice(list(libraries)) if held_out or rng.random() < 0.25 else None
+            sheet = list(libraries)[first // BATCH % len(libraries)]
+            sheet = sheet if held_out or rng.random() < 0.25 else ""
             program = rng.choice(PROGRAMS) if not sheet and rng.random() < 0.1 else None
             engine = f"truetype:interpreter-version={rng.choice([35, 40])}"
             browser = playwright.chromium.launch(
@@ -61,14 +63,14 @@ def render(work: Path, count: int, held_out: bool = False) -> None:
             for path in paths:
                 rng = Random(f"{folder.name} {path.stem}")
                 symbols = Symbols(modules, libraries[sheet] if sheet else {}, rng)
-                _capture(tab, Screens(rng, fonts, texts, symbols), program, path)
+                _capture(tab, Screens(rng, fonts, texts, symbols, held_out), program, path)
             browser.close()
             print(f"{folder.name}: {paths[-1].stem}", flush=True)
     config.unlink()
     config.with_suffix(".html").unlink(missing_ok=True)
 
 
-def _shell(modules: Path, sheet: str | None, program: Program | None) -> str:
+def _shell(modules: Path, sheet: str, program: Program | None) -> str:
     root = modules.as_uri()
     sheets = program.styles if program else [sheet] if sheet else []
     return (

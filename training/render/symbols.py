@@ -9,7 +9,8 @@ from random import Random
 
 from fontTools.ttLib import TTFont
 
-from .themes import Theme, css, hsv, mix
+from .controls import PLAIN, STATES, box, stroke, svg, toggle
+from .themes import Theme, css, hsv
 
 ICON_FONTS = (
     "@vscode/codicons/dist/codicon.ttf",
@@ -27,7 +28,7 @@ MEANINGS = {
         rf"(check2?|check2?-circle|circle-check|checkbox-circle|pass|ok(-sign)?){_CUT}"
     ),
     "✗": re.compile(rf"(error|(x|close)-(circle|octagon)|(circle|octagon)-x(mark)?){_CUT}"),
-    "cross": re.compile(rf"(x|close|xmark|remove){_CUT}"),
+    "cross": re.compile(rf"(x|close|xmark){_CUT}"),
     "!": re.compile(
         rf"((alert|exclamation)-circle|circle-(alert|exclamation)|error-warning){_CUT}"
     ),
@@ -36,7 +37,7 @@ MEANINGS = {
 #: Icons that could be taken for a letter, a control or a status, and so can be given no label.
 AMBIGUOUS = re.compile(
     r"check|radio|toggle|switch|alpha|numeric|number|letter|roman|format|text|font|type|heading"
-    r"|currency|^.$|^.-|^(circle|square|record|dot)(-|$)|blank|alert|warning|exclam|error|close|pass"
+    r"|currency|^.$|^.-|^(circle|square|record|dot)(-|$)|blank|alert|warning|exclam|error|close|pass|^remove$"
 )
 COMMON = re.compile(
     r"^(chevron|caret|arrow|triangle|folder|file|search|magnify|gear|settings|cog|info|menu|more"
@@ -68,47 +69,6 @@ WIDGETS = {
     "find": ["M10 10A4.5 4.5 0 1 0 9.9 10.1L14 14"],
 }
 EMOJI = "📁📂📄🚀🎉🔥💡📦🔒🔍👍😀🐛✨🌐📝🔧⭐🐍🏠📊💻🕒🟢🔴🟡🖥🗑📌"
-STATES = {"checkbox": ("[ ]", "[x]"), "radio": ("( )", "(•)"), "toggle": ("[off]", "[on]")}
-_PLAIN = {"checkbox": "<input type=checkbox {on}>", "radio": "<input type=radio {on}>"}
-_LABELLED = {
-    kind: f'<input id={{id}} type={kind} {{on}}><label for={{id}} style="margin-left:20px;height:15px"></label>'
-    for kind in _PLAIN
-}
-#: Component libraries: the style sheet, and the markup of each control.
-LIBRARIES: dict[str, dict[str, str]] = {
-    "bootstrap/dist/css/bootstrap.min.css": {
-        "checkbox": '<input class="form-check-input m-0" type=checkbox {on}>',
-        "radio": '<input class="form-check-input m-0" type=radio {on}>',
-        "toggle": '<span class="form-switch p-0 d-flex"><input class="form-check-input m-0" type=checkbox {on}></span>',
-    },
-    "@picocss/pico/css/pico.min.css": _PLAIN | {"toggle": "<input type=checkbox role=switch {on}>"},
-    "daisyui/daisyui.css": {
-        "checkbox": '<input type=checkbox class="checkbox checkbox-sm checkbox-primary" {on}>',
-        "radio": '<input type=radio class="radio radio-sm" {on}>',
-        "toggle": '<input type=checkbox class="toggle toggle-sm toggle-success" {on}>',
-    },
-    "uikit/dist/css/uikit.min.css": {
-        kind: f'<input class="uk-{kind} uk-margin-remove" type={kind} {{on}}>' for kind in _PLAIN
-    },
-    "98.css/dist/98.css": _LABELLED,
-    "xp.css/dist/XP.css": _LABELLED,
-    "7.css/dist/7.css": _LABELLED,
-}
-HELD_OUT_LIBRARIES: dict[str, dict[str, str]] = {
-    "semantic-ui-css/semantic.min.css": {
-        kind: f'<span class="ui {name} checkbox"><input type={tag} {{on}}><label></label></span>'
-        for kind, name, tag in [
-            ("checkbox", "", "checkbox"),
-            ("radio", "radio", "radio"),
-            ("toggle", "toggle", "checkbox"),
-        ]
-    },
-    "@materializecss/materialize/dist/css/materialize.min.css": {
-        "checkbox": '<label><input type=checkbox class=filled-in {on}><span style="padding-left:22px"></span></label>',
-        "radio": '<label><input type=radio class=with-gap {on}><span style="padding-left:25px"></span></label>',
-        "toggle": "<span class=switch><label><input type=checkbox {on}><span class=lever></span></label></span>",
-    },
-}
 
 
 @functools.cache
@@ -163,9 +123,9 @@ class Symbols:
         shape = (
             f'<path d="{path}" fill="{colour}"/>'
             if "z" in path
-            else _stroke(path, colour, rng.uniform(0.9, 2))
+            else stroke(path, colour, rng.uniform(0.9, 2))
         )
-        return _wrapped("", _svg(16, 16, rng.uniform(0.8, 1.3), shape))
+        return _wrapped("", svg(16, 16, rng.uniform(0.8, 1.3), shape))
 
     def status(self) -> str:
         rng = self._rng
@@ -184,8 +144,8 @@ class Symbols:
         )
         if rng.random() < 0.25 and meaning in ("cross", "✓"):
             path = "M4.5 8.3l2.4 2.4l4.6-5" if state == "✓" else "M5 5l6 6M11 5l-6 6"
-            disc = f'<circle cx=8 cy=8 r=8 fill="{colour}"/>{_stroke(path, "#fff", rng.uniform(1.2, 2.4))}'
-            return _wrapped(state, _svg(16, 16, rng.uniform(0.9, 1.4), disc))
+            disc = f'<circle cx=8 cy=8 r=8 fill="{colour}"/>{stroke(path, "#fff", rng.uniform(1.2, 2.4))}'
+            return _wrapped(state, svg(16, 16, rng.uniform(0.9, 1.4), disc))
         return self._glyph(state, meaning, colour)
 
     def _glyph(self, state: str, meaning: str, colour: str) -> str:
@@ -201,7 +161,7 @@ class Symbols:
             return "".join(
                 _wrapped(
                     "",
-                    _svg(16, 16, 0.95, f'<circle cx=8 cy=8 r=8 fill="{fill}"/>'),
+                    svg(16, 16, 0.95, f'<circle cx=8 cy=8 r=8 fill="{fill}"/>'),
                     "margin:0 .25em",
                 )
                 for fill in lights
@@ -213,94 +173,17 @@ class Symbols:
         )
         gap = f"margin:0 {rng.uniform(0.4, 1.4):.1f}em"
         return "".join(
-            _wrapped("", _svg(16, 16, 1, _stroke(path, colour, 1.2)), gap) for path in paths
+            _wrapped("", svg(16, 16, 1, stroke(path, colour, 1.2)), gap) for path in paths
         )
 
     def control(self, theme: Theme, kind: str, look: int) -> str:
         """Controls with the same `look` belong to one design."""
         on, design = self._rng.random() < 0.5, Random(look)
         faded = "opacity:.5" if self._rng.random() < 0.08 else ""
-        markup = self._library.get(kind) or (_PLAIN.get(kind) if design.random() < 0.15 else None)
+        markup = self._library.get(kind) or (PLAIN.get(kind) if design.random() < 0.15 else None)
         if markup:
             inner = markup.format(on="checked" * on, id=f"c{self._rng.getrandbits(32)}")
             faded += f";accent-color:{design.choice(['auto', css(theme.accent)])};padding:2px"
         else:
-            inner = (_toggle if kind == "toggle" else _box)(design, theme, kind, on)
+            inner = toggle(design, theme, on) if kind == "toggle" else box(design, theme, kind, on)
         return _wrapped(STATES[kind][on], inner, faded)
-
-
-def _svg(width: float, height: float, ems: float, shapes: str) -> str:
-    size = f"width:{ems * width / height:.2f}em;height:{ems:.2f}em"
-    return f'<svg viewBox="0 0 {width} {height}" style="{size}">{shapes}</svg>'
-
-
-def _stroke(path: str, colour: str, width: float) -> str:
-    return f'<path d="{path}" fill=none stroke="{colour}" stroke-width={width:.1f} stroke-linecap=round />'
-
-
-def _box(design: Random, theme: Theme, kind: str, on: bool) -> str:
-    """Draw a checkbox or radio button, in the range of the native and the usual web designs."""
-    radius = 8 if kind == "radio" else design.choice([0, 1, 2, 3, 4])
-    edge = theme.shade(design.choice([0.15, 0.25, 0.4, 0.6, 0.9]))
-    fill = design.choice(
-        [theme.shade(0), theme.shade(0), theme.shade(0.08), theme.shade(0.22), "#fff"]
-    )
-    width, ems, weight = (
-        design.choice([1, 1, 1.3, 2]),
-        design.uniform(0.9, 1.45),
-        design.uniform(1.2, 2.6),
-    )
-    filled, dot = design.random() < 0.6, design.uniform(2.4, 4.6)
-    accent = design.choice([css(theme.accent)] * 4 + [theme.shade(0.8)])
-    mark = (
-        design.choice(["#fff", "#fff", css(theme.paper)])
-        if filled
-        else design.choice([accent, "#222" if fill == "#fff" else css(theme.ink)])
-    )
-    tick = design.choice(
-        [
-            "M4 8.3l2.8 2.8l5.2-6",
-            "M4.3 8.6l2.5 3l4.8-7.2",
-            "M3.3 8l3.2 3.5l6.3-7",
-            "M4 7l3.5 4l7-9.5",
-        ]
-    )
-    if on and (filled or mark == accent):
-        edge, fill = accent, accent if filled else fill
-    side = 16 - width
-    shapes = f'<rect x={width / 2} y={width / 2} width={side} height={side} rx={radius} fill="{fill}" stroke="{edge}" stroke-width={width} />'
-    if on:
-        shapes += (
-            f'<circle cx=8 cy=8 r={dot} fill="{mark}"/>'
-            if kind == "radio"
-            else _stroke(tick, mark, weight)
-        )
-    return _svg(16, 16, ems, shapes)
-
-
-def _toggle(design: Random, theme: Theme, kind: str, on: bool) -> str:
-    width, ems = design.uniform(26, 35), design.uniform(1.05, 1.9)
-    accent = design.choice([theme.accent, theme.accent, (52, 199, 89)])
-    off = theme.shade(design.uniform(0.12, 0.45))
-    inset, knob, edge, fill, ball = (
-        0.5,
-        design.uniform(5, 7.2),
-        "none",
-        css(accent) if on else off,
-        "#fff",
-    )
-    style = design.choice(["apple", "apple", "windows", "material"])
-    if style == "windows":
-        knob, ball = design.uniform(3.8, 5.2), design.choice(["#fff", css(theme.paper)])
-        if not on:
-            edge, fill, ball = theme.shade(0.7), theme.shade(0.03), theme.shade(0.75)
-    elif style == "material":
-        inset, knob = 2.6, 7.7
-        fill, ball = (css(mix(accent, theme.paper, 0.5)), css(accent)) if on else (off, "#f4f4f4")
-    track = f'<rect x=.5 y={inset} width={width - 1} height={16 - 2 * inset} rx={8 - inset} fill="{fill}" stroke="{edge}"/>'
-    return _svg(
-        width,
-        16,
-        ems,
-        f'{track}<circle cx={width - 8 if on else 8} cy=8 r={knob} fill="{ball}" stroke="#0002" stroke-width=.5 />',
-    )

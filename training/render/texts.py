@@ -16,19 +16,19 @@ from unlimited_ocr_worker.ocr.alphabet import SIGNS
 
 #: How often a page is in each language.
 LANGUAGES = {
-    "en": 690,
-    "ru": 50,
+    "en": 900,
+    "ru": 60,
     "uk": 10,
     "bg": 4,
     "sr": 5,
     "el": 18,
     "ko": 90,
-    "vi": 24,
+    "vi": 36,
     "de": 12,
     "fr": 12,
     "es": 8,
     "pt": 7,
-    "pl": 8,
+    "pl": 12,
     "cs": 7,
     "tr": 7,
     "hu": 4,
@@ -73,6 +73,11 @@ class Texts:
         self._prose = re.sub(r":[\w:]+:`|[`*]|[=\-^~+]{3,}|\.\. \S+::", "", text).split()
         self._words = [word.lower() for word in self._prose if word.isascii() and word.isalpha()]
         self._rare = sorted(set(self._words))
+        # Many fonts draw I as l, and O as 0. Only the spelling around them tells which it is.
+        self._twins = [word for word in self._words if word[0] in "iol" and len(word) > 3]
+        self._twins += "id id id id ids in is it io ip of on or ok".split() * (
+            len(self._twins) // 40
+        )
 
     def code(self, rng: Random, count: int) -> list[str]:
         while True:
@@ -86,8 +91,8 @@ class Texts:
 
     def word(self, rng: Random) -> str:
         """Some words are misspelt, so that the recogniser reads and does not guess."""
-        word = rng.choice(self._words if rng.random() < 0.4 else self._rare)[:14]
-        if rng.random() < 0.12:
+        word = rng.choice(rng.choices([self._words, self._rare, self._twins], [7, 10, 3])[0])[:14]
+        if rng.random() < 0.1:
             at = rng.randrange(len(word))
             slip = rng.choice([word[at] * 2, "", rng.choice(string.ascii_lowercase) + word[at]])
             word = word[:at] + slip + word[at + 1 :]
@@ -101,7 +106,8 @@ class Texts:
             )
         camel = "".join(map(str.title, words))
         joined = [mark.join(words) for mark in "_-."]
-        name = rng.choice([camel, camel[0].lower() + camel[1:], *joined, joined[0].upper()])
+        joined += [camel, camel[0].lower() + camel[1:], joined[0]]
+        name = rng.choice([*joined, joined[0].upper(), joined[4]])
         name = rng.choices(["{}", "{}_", "_{}", "__{}__"], [40, 3, 3, 2])[0].format(name)
         return name + (str(rng.randrange(20)) if rng.random() < 0.1 else "")
 
@@ -124,7 +130,18 @@ class Texts:
         return rng.choice(
             [
                 *(self.name, self.name, self.path, self.url, self.word, self.label),
-                *(_count, _amount, _amount, _amount, _time, _date, _hash, _address, _single),
+                *(
+                    _count,
+                    _amount,
+                    _amount,
+                    _amount,
+                    _time,
+                    _date,
+                    _hash,
+                    _address,
+                    single,
+                    _option,
+                ),
                 lambda r: r.choice(LEVELS),
                 lambda r: (
                     r.choice(["^", "M-", "F", "_", "__"])
@@ -138,9 +155,9 @@ class Texts:
 
     def output(self, rng: Random) -> str:
         """Return a line such as a terminal or a log shows."""
-        if rng.random() < 0.07:  # a compiler's pointer, a rule, or the end of a block
+        if rng.random() < 0.09:  # a compiler's pointer, a rule, or the end of a block
             return " " * rng.randrange(12) + rng.choice(
-                [_marks(rng), "^" * rng.randint(1, 30), '"""', "'''", "```", "});", "//"]
+                [_marks(rng), "^" * rng.randint(1, 30), "^", '"""', "'''", "```", "});", "//"]
             )
         parts = []
         for _ in range(rng.randint(2, 7)):
@@ -180,6 +197,12 @@ class Texts:
         text = " ".join(words)
         if rng.random() < 0.2:
             text = re.sub(r'"([^"]*)"', r"“\1”", text).replace("'", "’")
+        if rng.random() < 0.05:
+            text = (
+                rng.choice(["I", "I'll", "I'm", "I've", "If I", "It's", "Is it", "I'd"])
+                + " "
+                + text
+            )
         return text
 
     def label(self, rng: Random, language: str = "en") -> str:
@@ -243,8 +266,15 @@ def _address(rng: Random) -> str:
     return ".".join(str(rng.choice([0, 1, 10, 127, rng.randrange(256)])) for _ in range(4))
 
 
-def _single(rng: Random) -> str:
-    return rng.choice(rng.choice([string.digits, string.ascii_uppercase, "-–—✓✗*?+x#%"]))
+def single(rng: Random) -> str:
+    return rng.choice(
+        rng.choice([string.digits, string.digits, string.ascii_uppercase, "--–—✓✓✗✗✘*?+x#%"])
+    )
+
+
+def _option(rng: Random) -> str:
+    letters = rng.choices(string.ascii_letters + "OOOIIll", k=rng.choice([1, 1, 2, 3]))
+    return "-" + "".join(letters) + rng.choice(["", "", rng.choice(string.digits)])
 
 
 def _marks(rng: Random) -> str:

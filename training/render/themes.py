@@ -55,13 +55,17 @@ class Theme:
         return cls(paper, mix(legible_on(paper), paper, rng.uniform(0, 0.55) ** 2), accent)
 
     def shade(self, share: float) -> str:
-        return css(mix(self.paper, self.ink, share))
+        r, g, b = (min(max(level, 0), 255) for level in mix(self.paper, self.ink, share))
+        return css((r, g, b))
 
     def colour(self, rng: Random) -> str:
         """Return a colour for text. Some are as dim as a terminal's blue on black."""
         while True:
             colour = hsv(rng.random(), rng.choice([0, 1, rng.random()]), rng.uniform(0.3, 1))
-            if abs(brightness(colour) - brightness(self.paper)) > rng.uniform(25, 90):
+            stands_out = max(abs(a - b) for a, b in zip(colour, self.paper)) > 80
+            if stands_out and abs(brightness(colour) - brightness(self.paper)) > rng.uniform(
+                28, 100
+            ):
                 return css(colour)
 
     def wash(self, rng: Random) -> str:

@@ -1,0 +1,110 @@
+"""Panes of monospace text. Each returns more HTML than its pane holds."""
+
+from __future__ import annotations
+
+import re
+from html import escape
+
+from .parts import Pane, div, span
+
+TOKEN = re.compile(r"\w+|\s+|.")
+
+
+def code(pane: Pane) -> str:
+    rng, theme = pane.rng, pane.theme
+    palette = ["inherit", *(theme.colour(rng) for _ in range(4))]
+    first = rng.choice([None, 1, rng.randrange(999)])
+    diff, guides = rng.random() < 0.3, rng.random() < 0.3
+    # Editors can show each space as a faint dot.
+    dot = f"radial-gradient(circle,{theme.shade(rng.uniform(0.2, 0.5))} {rng.uniform(0.04, 0.09):.2f}em,#0000 .12em)"
+    space = span(" ", f"background:{dot}") if rng.random() < 0.15 else " "
+    after_sign = " " * rng.randrange(3)
+    gutter = f"display:inline-block;width:3em;text-align:right;color:{theme.shade(rng.uniform(0.3, 0.7))};padding-right:{rng.uniform(0.3, 1):.1f}em;margin-right:{rng.uniform(0.4, 2):.1f}em;{pane.chance(0.3, f'border-right:{pane.line()}')}"
+    rows = []
+    for number, line in enumerate(pane.texts.code(rng, len(pane.rows()))):
+        text = line.lstrip()
+        indent = line[: len(line) - len(text)][:16]
+        if space != " ":
+            indent = space * len(indent)
+        elif guides:
+            indent = indent.replace(
+                "    ", span("    ", f"box-shadow:inset 1px 0 {theme.shade(0.2)}")
+            )
+        html = "".join(
+            span(pane.stressed(escape(token), 0.03), f"color:{palette[sum(token.encode()) % 5]}")
+            if token[0].isalnum()
+            else escape(token).replace(" ", space)
+            for token in TOKEN.findall(text)
+        )
+        if rng.random() < 0.04:
+            html = pane.with_cursor(text)
+        sign = rng.choice("+-  ") + after_sign if diff else ""
+        fill = pane.chance(0.8 if sign.strip() else 0.03, f"background:{theme.wash(rng)}")
+        count = "" if first is None else span(str(first + number), gutter)
+        rows.append(div(f"{count}{sign}{indent}{html} ", fill, "data-band"))
+    return div("".join(rows), f"white-space:pre;{pane.mono}")
+
+
+def terminal(pane: Pane) -> str:
+    rng, rows = pane.rng, []
+    colours = ["inherit"] * 5 + [pane.theme.colour(rng) for _ in range(rng.randint(0, 4))]
+    columns = [
+        (pane.texts.value_kind(rng), rng.randint(6, 20), rng.choice("<<>")) for _ in range(8)
+    ]
+    tabular, stress = rng.random() < 0.3, rng.choice([0.02, 0.06, 0.25])
+    prompts = rng.choice([0.05, 0.4])
+    inverse = f"background:{pane.theme.shade(0.85)};color:{pane.theme.shade(0)}"
+    for _ in pane.rows(1.1):
+        if tabular:
+            text = " ".join(f"{make(rng)[:width]:{side}{width}}" for make, width, side in columns)
+        elif pane.language != "en" and rng.random() < 0.7:
+            text = pane.texts.sentence(rng, pane.language)
+        else:
+            text = "" if rng.random() < 0.08 else pane.texts.output(rng)
+        html = "".join(
+            span(pane.stressed(escape(part), stress), f"color:{rng.choice(colours)}")
+            if part.strip()  # an underlined space would be an underscore
+            else part
+            for part in re.split(r"( +|[()])", text)
+        )
+        if rng.random() < prompts:  # a sign in a colour of its own is still no icon
+            look = f"color:{pane.theme.colour(rng)};font-weight:{rng.choice([400, 700])}"
+            html = (
+                span(escape(rng.choice("$$??>%#--++!*❯✓✗")), look) + " " * rng.randint(1, 3) + html
+            )
+        rows.append(
+            rng.choices([html, pane.with_cursor(text), span(escape(text), inverse)], [30, 3, 1])[0]
+        )
+    return div("\n".join(rows), f"white-space:pre;{pane.chance(0.8, pane.mono)}")
+
+
+def framed(pane: Pane) -> str:
+    """A text-mode window, whose frame is drawn with characters."""
+    across, down, *corners = list(pane.rng.choice(["─│┌┐└┘", "─│╭╮╰╯", "═║╔╗╚╝"]))
+    columns, colour = (
+        max(int(pane.width / pane.size / 0.62) - 4, 20),
+        f"color:{pane.theme.colour(pane.rng)}",
+    )
+    side, pad = span(down, colour, "data-rule=down"), pane.rng.choice(["", " "])
+    rows = [
+        side
+        + escape(
+            (pad + pane.texts.output(pane.rng))
+            .encode("ascii", "ignore")
+            .decode()[: columns - 1]
+            .ljust(columns)
+        )
+        + side
+        for _ in pane.rows(1.6)
+    ]
+    title = f" {pane.texts.word(pane.rng)} "
+    ends = [
+        corners[0] + across * 2,
+        across * (columns - 2 - len(title)) + corners[1],
+        corners[2] + across * columns + corners[3],
+    ]
+    start, end, bottom = (span(part, colour, "data-rule=across") for part in ends)
+    return div(
+        "\n".join([start + title + end, *rows, bottom]),
+        f"white-space:pre;line-height:1.17;{pane.mono}",
+    )
