@@ -83,22 +83,26 @@ def _opaque(image: Image.Image) -> Array:
             np.asarray(image, np.float32), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U
         )
         return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
-    if image.has_transparency_data:
-        image = image if image.mode == "RGBA" else image.convert("RGBA")
-        alpha = image.getchannel("A")
-        if alpha.getextrema()[0] != 255:
-            backdrop = Image.new("RGB", image.size, (_backdrop(image, alpha),) * 3)
-            backdrop.paste(image, mask=alpha)
-            image = backdrop
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    if not image.has_transparency_data:
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    pixels = np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+    clear = cv2.bitwise_not(cv2.extractChannel(pixels, 3))
+    if not cv2.hasNonZero(clear):
+        return cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+    behind = cv2.cvtColor(
+        cv2.convertScaleAbs(clear, None, _backdrop(pixels) / 255), cv2.COLOR_GRAY2RGB
+    )
+    shown = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2RGB)
+    return cv2.add(shown, behind, shown)
 
 
-def _backdrop(image: Image.Image, alpha: Image.Image) -> int:
+def _backdrop(pixels: Array) -> int:
     """Return the grey that hides the least of what borders on transparency, as bare text does."""
-    step = max(image.size) // 2000 + 1  # a sample is enough, and captures with shadows are large
-    solid = (np.asarray(alpha)[::step, ::step] > 100).view(np.uint8)
+    step = max(pixels.shape) // 2000 + 1  # a sample is enough, and captures with shadows are large
+    pixels = pixels[::step, ::step]
+    solid = (pixels[..., 3] > 100).view(np.uint8)
     rim = solid - cv2.erode(solid, np.ones((3, 3), np.uint8))
-    greys = np.asarray(image.convert("L"))[::step, ::step][rim > 0].astype(int)
+    greys = pixels[np.nonzero(rim.view(bool))] @ [0.3, 0.59, 0.11, 0]
     return min((255, 0, 128), key=lambda grey: np.count_nonzero(abs(greys - grey) < 60))
 
 

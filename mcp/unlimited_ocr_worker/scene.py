@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from .arrays import Array
 from .ocr.finder import Maps
 from .ocr.lines import Line
-from .ocr.symbols import Symbol
 from .sight.facts import Fact
+from .sight.symbols import Symbol
 
 
 @dataclass(frozen=True)

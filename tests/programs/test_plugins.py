@@ -103,8 +103,7 @@ def test_a_tall_page_is_read_before_the_host_shrinks_it(installed, name):
     host = installed(name)
     lines = [f"Order {number * 37 + 1000} was shipped" for number in range(280)]
     host.ask("read this", post(host, "\n".join(lines), px=16))
-    text = said(host.model.turns()[0]).replace(" ", "")  # this font's spaces are very narrow
-    assert sum(line.replace(" ", "") in text for line in lines) >= 270
+    assert sum(line in said(host.model.turns()[0]) for line in lines) >= 270
 
 
 def targets_in(text):

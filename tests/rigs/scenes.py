@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from unlimited_ocr_worker.ocr.crops import Baseline
 from unlimited_ocr_worker.ocr.lines import Line, Word
-from unlimited_ocr_worker.ocr.symbols import Symbol, with_states
 from unlimited_ocr_worker.scene import Scene
+from unlimited_ocr_worker.sight.symbols import Symbol, with_states
 
 
 class Sketch:

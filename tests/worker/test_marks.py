@@ -15,7 +15,7 @@ LINES = [
 ]
 
 
-def drawn(strokes, colour=RED):
+def drawn(strokes, colour=RED, lines=LINES):
     """Draw each stroke on a white image, and on the map that it is named for."""
     image, maps = np.full((400, 640, 3), 255, np.uint8), blank_maps()
     for name, draw in strokes.items():
@@ -25,7 +25,7 @@ def drawn(strokes, colour=RED):
         maps.area(name)[mask.reshape(100, 4, 160, 4).any(axis=(1, 3))] = 5
     return [
         (f.colour, f.kind, f.text or f"near {f.near}", f.origin)
-        for f in find_marks(image, maps, LINES)
+        for f in find_marks(image, maps, lines)
     ]
 
 
@@ -70,6 +70,19 @@ def test_a_grey_frame_and_an_open_corner_are_no_marks():
 
 def test_a_hairline_border_is_no_mark():
     assert drawn({"outline": lambda m: cv2.rectangle(m, (90, 80), (200, 110), 1)}) == []
+
+
+def test_a_focus_ring_is_no_mark_but_a_red_box_like_it_is():
+    def ring(mask):
+        mask[80:110, 90:200], mask[82:108, 92:198] = 1, 0
+
+    assert drawn({"outline": ring}, (0, 110, 220)) == []
+    assert [kind for _, kind, *_ in drawn({"outline": ring})] == ["box"]
+
+
+def test_a_tinted_row_is_no_highlight():
+    row = {"highlight": lambda m: cv2.rectangle(m, (5, 86), (635, 104), 1, -1)}
+    assert drawn(row, lines=LINES * 2) == []
 
 
 def test_boxes_that_touch_are_two_marks():

@@ -27,9 +27,10 @@ def test_real_screenshots(server, outside):
     folder = outside / "public/real"
     paths = [path for path in folder.iterdir() if path.suffix in (".png", ".jpg")]
     scores = score_replies(folder, {path.stem: server.ocr(path) for path in paths})
-    assert scores["phrases"] > 0.93
-    assert scores["passages"] > 0.8
+    assert scores["phrases"] > 0.96
+    assert scores["passages"] > 0.86
     assert max(scores["stray"], scores["lost"]) < 0.03
-    assert scores["controls"] > 0.8
+    assert scores["controls"] > 0.9
+    assert scores["marks"] > 0.8
     assert scores["false tables"] <= 2
     assert scores["false script warnings"] == 0

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from bench.scans import scanned_page
 from rigs.drawing import picture
@@ -91,7 +91,7 @@ def test_boxes_are_in_the_images_pixels_and_serve_as_regions(server):
     x, y, width, height = box = page["blocks"][1]["box"]
     region = [x - 8, y - 8, width + 16, height + 16]
     (inside,) = json.loads(server.ocr("a.png", format="json", region=region)[1])["blocks"]
-    assert (inside["text"], inside["box"]) == ("Second line", pytest.approx(box, abs=2))
+    assert (inside["text"], inside["box"]) == ("Second line", pytest.approx(box, abs=1))
     assert inside["confidence"] > 0.9
     assert "900x400" in server.error("ocr_image", target="a.png", region=[1000, 0, 5, 5])
 
@@ -156,8 +156,30 @@ FOREIGN = {
 @pytest.mark.parametrize("language", ["ru", "el", "ko"])
 def test_other_alphabets_are_read(server, font, language):
     picture(FOREIGN[language], font=font(language)).save("a.png")
-    pairs = list(zip(server.ocr("a.png")[1], FOREIGN[language], strict=True))
-    assert sum(read != wanted for read, wanted in pairs) <= (language == "ko")
+    assert server.ocr("a.png")[1] == FOREIGN[language]
+
+
+def test_vertical_writing_keeps_its_small_kana_and_stops(server, font):
+    columns = [
+        "ちょっと待ってから、切手を貼った。",
+        "明日は学校へ行って本を返した。",
+        "新しい鞄を買ってもらった。",
+    ]
+    image = Image.new("RGB", (220, 620), "white")
+    face = ImageFont.truetype(font("ja"), 30)
+    for x, column in zip((150, 100, 50), columns):
+        for y, glyph in enumerate(column):
+            # Vertical forms stand higher and further right than horizontal ones.
+            shift = 17 if glyph in "、。" else 4 if glyph in "っょ" else 0
+            ImageDraw.Draw(image).text((x + shift, 30 + 30 * y - shift), glyph, "black", face)
+    image.save("a.png")
+    assert server.ocr("a.png")[1].split() == columns
+
+
+def test_a_page_of_ideographs_on_its_side_is_not_taken_for_vertical_writing(server, font):
+    text = "无法保存文件请检查网络\n修改后需要重新启动容器"
+    picture(text, font=font("zh-cn"), px=32).rotate(-90, expand=True).save("a.png")
+    assert server.ocr("a.png")[1].split() == text.split()
 
 
 @pytest.mark.parametrize(("language", "script"), [("ar", "Arabic"), ("he", "Hebrew")])

@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 from rigs.stages import blank_maps, frames_of, line, maps_with_bands
+from training.classes import classes_of
 from unlimited_ocr_worker.ocr import crops
-from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, classes_of
+from unlimited_ocr_worker.ocr.alphabet import CHARACTERS
 from unlimited_ocr_worker.ocr.crops import Baseline
 from unlimited_ocr_worker.ocr.decoding import decode
 from unlimited_ocr_worker.ocr.grid import on_grids
 from unlimited_ocr_worker.ocr.lines import Word, rows_of
-from unlimited_ocr_worker.ocr.neighbours import better_places, is_better
 from unlimited_ocr_worker.ocr.rereading import reread
+from unlimited_ocr_worker.ocr.screen import _parted
 from unlimited_ocr_worker.ocr.sifting import sift, without_stray_scripts
-from unlimited_ocr_worker.ocr.signs import with_signs
 from unlimited_ocr_worker.ocr.spelling import spell
-from unlimited_ocr_worker.ocr.symbols import Symbol, with_states
+from unlimited_ocr_worker.sight.symbols import FAMILIES, Symbol, gaps_in_columns, with_states
 
 
 def test_the_alphabet_has_no_class_twice():
@@ -60,6 +60,11 @@ def test_a_runner_up_is_a_doubt_only_if_it_changes_the_word():
     assert (changed.chance, changed.other) == (pytest.approx(0.6), "1O")
 
 
+def test_a_thin_glyph_that_wins_no_single_frame_is_still_read():
+    (word,) = decode(frames_of("a....b.", {2: ("_", 0.4), 3: ("_", 0.4)})).words
+    assert (word.text, word.chance, word.other) == ("a_b", pytest.approx(0.64), "ab")
+
+
 def test_raised_text_gets_one_caret():
     assert decode(frames_of("2.3.2.", raised=(2, 4))).text == "2^32"
 
@@ -81,6 +86,17 @@ def test_text_comes_back_from_its_classes_as_it_was_written(lines):
 
 def test_a_latin_word_has_no_greek_letter():
     assert spell([line("Mαc α")])[0].text == "Mac α"
+
+
+def test_a_doubtful_word_is_latin_unless_its_page_has_plainly_other_letters():
+    doubtful = line("aпy", other="any")
+    assert spell([doubtful])[0].text == "any"
+    assert spell([doubtful, line("фильтр")])[0].text == "апу"
+
+
+def test_in_code_a_closing_quote_that_nothing_opened_is_straight():
+    lines = [line("write(’a’)", mono=1), line("‘len’ is unused", mono=1), line("it’s")]
+    assert [one.text for one in spell(lines)] == ["write('a')", "‘len’ is unused", "it’s"]
 
 
 def test_a_jamo_that_makes_no_syllable_is_left_out():
@@ -134,31 +150,14 @@ def test_a_line_that_a_border_cuts_is_in_no_script():
     )
 
 
-def test_a_row_of_marks_takes_its_place_from_its_listing():
-    code = [line("total = 1", y=y, mono=1) for y in (20, 40)]
-    ((index, place),) = better_places([*code, line("ΛΛΛ", y=55)])
-    assert (index, place.y) == (2, 60)
-    assert [is_better(line(text), line("ΛΛΛ")) for text in ("^^^", "AAA")] == [True, False]
-
-
-def test_a_lone_sign_is_found_left_of_its_code():
-    image = np.full((80, 200, 3), 255, np.uint8)
-    image[15, 1:7] = image[35, 1:8] = image[32:39, 4] = image[52:58, 1:7] = 0
-    code = [line("return 1", x=40, y=y, pitch=8) for y in (20, 40, 60)]
-    assert [(one.text, one.place.y) for one in with_signs(image, code)[3:]] == [
-        ("-", 20),
-        ("+", 40),
-    ]
-
-
-def reads(text, chance=1.0):
-    return lambda places: [line(text, chance=chance).words for _ in places]
+def reads(text, chance=1.0, other=None):
+    return lambda places: [line(text, chance=chance, other=other).words for _ in places]
 
 
 def test_readings_vote_and_only_an_open_vote_is_named():
     doubtful = [line("ERR0R", chance=0.55, other="ERROR")]
     (settled,) = reread(doubtful, reads("ERROR"), reads("ERROR"))[0].words
-    (still,) = reread(doubtful, reads("ERR0R"), reads("ERROR"))[0].words
+    (still,) = reread(doubtful, reads("ERR0R", 0.6, "ERROR"), reads("ERROR", 0.8))[0].words
     assert (settled.text, settled.other) == ("ERROR", None)
     assert {still.text, still.other} == {"ERROR", "ERR0R"}
 
@@ -171,15 +170,55 @@ def test_a_doubtful_space_is_read_again_with_both_its_sides():
     assert [word.text for word in same[0].words] == ["ab", "cd"]
 
 
+def test_a_space_that_stays_in_doubt_is_named():
+    read = [decode(frames_of("a.b. .c.d.", {4: ("_", 0.45)}))]
+    (same,) = reread(read, *[lambda places: [read[0].words] * len(places)] * 2)
+    assert (same.text, [word.other for word in same.words]) == ("ab cd", ["ab_cd", None])
+
+
+def test_pp_ocr_gets_only_the_most_doubtful_words():
+    lines = [line("ERR0R", y=20 * n, chance=0.5 + n / 1000, other="ERROR") for n in range(100)]
+    asked = []
+    reread(lines, reads("ERR0R", 0), lambda places: asked.extend(places) or [])
+    assert [place.y for place in asked] == [0, 20, 40, 60, 80]
+
+
+def test_a_reading_whose_accent_has_no_letter_counts_for_little():
+    doubtful = [line("Lôi", chance=0.6, other="Loi")]
+    assert reread(doubtful, reads("L\u0302i"), reads("Lôi"))[0].text == "Lôi"
+
+
+def test_a_border_between_two_cells_is_no_character():
+    cells = [Baseline(0, 8, 20, 14), Baseline(32, 64, 20, 14)]
+    assert [one.text for one in _parted(line("2 │ 14.5"), cells)] == ["2", "14.5"]
+
+
+def test_a_control_is_sought_beside_each_label_of_its_column():
+    labels = [Baseline(x, x + 60, y, 14) for x, y in ((30, 20), (30, 50), (90, 80))]
+    ticked = Symbol((8, 8, 22, 22), "[x]", 1)
+    assert gaps_in_columns([ticked], FAMILIES[0], labels) == [(8, 38, 22, 52)]
+    assert gaps_in_columns([ticked], FAMILIES[1], labels) == []
+
+
+def test_a_cross_among_ticks_is_no_product():
+    lines = [line("✓"), line("×", y=40), line("×", x=90, y=40)]
+    assert [one.text for one in with_states(lines, [])] == ["✓", "✗", "×"]
+
+
+def test_a_doubtful_digit_in_a_cell_is_kept():
+    cell = line("8", chance=0.4)
+    assert sift(cell, [], maps_with_bands([cell.place]))[0].text == "8"
+
+
 def test_pp_ocr_does_not_take_a_space_away():
     read = [decode(frames_of("a.b. .c.d.", {4: ("\0", 0.4)}))]
     together = [[Word("abcd", read[0].words[0].xs, 1)]]
     assert reread(read, lambda _: [read[0].words], lambda _: together)[0].text == "ab cd"
 
 
-def test_a_lone_word_of_letters_like_latin_is_read_again():
-    read = [line("Retry the job"), line("Пo", y=60)]
-    assert reread(read, reads("Пo"), reads("no"))[1].text == "no"
+def test_pp_ocr_is_asked_about_letters_that_are_like_latin_ones():
+    read = [line("Retry the job"), line("пo", y=60, chance=0.6, other="no")]
+    assert reread(read, reads("пo", 0.6, "no"), reads("no"))[1].text == "no"
 
 
 def test_pp_ocr_is_not_asked_about_alphabets_that_it_lacks():

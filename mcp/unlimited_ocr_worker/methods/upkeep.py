@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def download(content: bytes | Path, *, model: str) -> None:
-    from ..ocr.models import download
+    from ..downloading import download
 
     download(model, Path.cwd())
 

@@ -6,8 +6,7 @@ Cyrillic or Greek letter that is drawn like another letter shares that letter's 
 
 from __future__ import annotations
 
-import functools
-import unicodedata
+import re
 
 
 def _span(first: int, last: int) -> str:
@@ -34,8 +33,12 @@ LOOKALIKES = {
     "CYRILLIC": dict(zip("ABCEHKMOPTXIJSaceopxyijs", "АВСЕНКМОРТХІЈЅасеорхуіјѕ")),
     "GREEK": dict(zip("ABEZHIKMNOPTYXoГПФµ", "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοΓΠΦμ")),
 }
-#: Signs that differ from one in the alphabet only in weight or size.
-VARIANTS = dict(zip("✔✅✘✖❌✕❱➜⟶►▸▾╭╮╰╯━┃═║−\xa0Ð⏎◯", "✓✓✗✗✗×❯→→▶▶▼┌┐└┘─│─│- Đ↵○"), **{"…": "..."})
+#: In some fonts these are drawn as Latin letters are, such as a round a.
+LIKE_LATIN = str.maketrans("αυνικρχвкмнтпиг", "auvikpxBkMHTnur")
+#: Jamo and accents that made no character with their neighbours.
+ORPHANS = re.compile("[\u1100-\u11ff\u0300-\u036f]")
+#: Kana too.
+IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
 
 #: The recogniser's judgement of each frame besides its character.
 STYLES = ("mono", "bold", "struck", "wavy", "raised")
@@ -52,17 +55,3 @@ AREAS = (
 )
 #: The symbol classifier's answers, as a reply writes them. An icon that says nothing is "".
 STATES = ("", "[x]", "[ ]", "(•)", "( )", "[on]", "[off]", "✓", "✗", "⚠", "text")
-
-_CLASS_OF = {character: index for index, character in enumerate(CHARACTERS)}
-_FOLDED = str.maketrans(
-    {letter: shape for pairs in LOOKALIKES.values() for shape, letter in pairs.items()} | VARIANTS
-)
-
-
-@functools.cache
-def classes_of(character: str) -> tuple[int, ...]:
-    """Return the classes that spell a character, or none if it cannot be spelt."""
-    whole = character.translate(_FOLDED)
-    if not all(part in _CLASS_OF for part in whole):
-        whole = unicodedata.normalize("NFD", character).translate(_FOLDED)
-    return tuple(map(_CLASS_OF.__getitem__, whole)) if set(whole) <= _CLASS_OF.keys() else ()

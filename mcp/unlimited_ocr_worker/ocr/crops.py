@@ -36,6 +36,10 @@ class Baseline:
     size: float
     slope: float = 0.0
 
+    @property
+    def ems(self) -> float:
+        return (self.x1 - self.x0) / self.size
+
     def y_at(self, x: float) -> float:
         return self.y + self.slope * (x - self.x0)
 

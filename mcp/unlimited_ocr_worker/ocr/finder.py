@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import cv2
 import numpy as np
@@ -96,14 +98,12 @@ class Maps:
                     rules.append(box)
         return rules
 
-    def size_at(self, share: float) -> float | None:
+    def size_at(self, share: float) -> float:
         """Return the size, as the network saw it, that this share of the text is smaller than."""
-        sizes = np.array([place.size for place in self.baselines])
-        ems = np.array([place.x1 - place.x0 for place in self.baselines]) / sizes
-        if not (words := ems > 1.5).any():
-            return None
-        size = np.quantile(sizes[words], share, weights=ems[words], method="inverted_cdf")
-        return float(size) * CELL_PX / self.cell_px
+        words = sorted((one.size, one.ems) for one in self.baselines if one.ems > 1.5)
+        totals = list(accumulate(ems for _, ems in words))
+        size = words[bisect_left(totals, share * totals[-1])][0] if words else 0
+        return size * CELL_PX / self.cell_px
 
 
 class Finder:
@@ -119,9 +119,9 @@ class Finder:
         ):
             shrink *= 2
         maps = self._at(image, shrink)
-        while shrink > 1 and (maps.size_at(0.1) or 0) < SMALL_PX:
+        while shrink > 1 and maps.size_at(0.1) < SMALL_PX:
             maps = self._at(image, shrink := shrink // 2)
-        while (maps.size_at(0.02) or 0) > LARGE_PX and min(height, width) > 32 * shrink:
+        while maps.size_at(0.02) > LARGE_PX and min(height, width) > 32 * shrink:
             maps = self._at(image, shrink := shrink * 2)
         return maps
 
@@ -134,7 +134,7 @@ class Finder:
             place
             for place in self._at(image, 4 * shrink).baselines
             if place.size > LARGE_PX * shrink
-            and place.x1 - place.x0 > 1.5 * place.size
+            and place.ems > 1.5
             and not any(
                 abs(other.y - place.y) < 0.5 * place.size
                 and other.size > 0.85 * place.size

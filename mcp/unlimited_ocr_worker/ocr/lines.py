@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
-from .crops import Baseline
+from .crops import USUAL_PX, Baseline
 
 Edges = tuple[float, float, float, float]
 Colour = tuple[int, int, int]
@@ -63,6 +64,10 @@ class Line:
     def box_of(self, word: Word) -> Edges:
         half = (self.pitch or 0.55 * self.place.size) / 2
         return self.box_between(word.xs[0] - half, word.xs[-1] + half)
+
+
+def usual_size(lines: Sequence[Line]) -> float:
+    return median([line.place.size for line in lines] or [USUAL_PX])
 
 
 def joined(words: Sequence[Word]) -> str:

@@ -46,5 +46,5 @@ class Paddle:
                 spaced = False
             else:
                 last = words[-1]
-                words[-1] = Word(last.text + character, [*last.xs, x], min(last.chance, chance))
+                words[-1] = Word(last.text + character, [*last.xs, x], last.chance * chance)
         return tuple(words)

@@ -11,10 +11,12 @@ import numpy as np
 
 from ..arrays import Array
 from . import crops
+from .alphabet import IDEOGRAPH
 from .crops import Baseline
 from .detector import Detector
 from .lines import Line
 from .paddle import HEIGHT_PX, Paddle
+from .vertical import set_upright
 
 SAMPLE_LINES = 5
 #: A page is seldom upside down, and digits read both ways.
@@ -41,7 +43,9 @@ def read_photo(image: Array, detector: Detector, paddle: Paddle, pool: Executor)
     def read(some: Sequence[Array], turns: int) -> list[Line]:
         upright = np.ascontiguousarray(np.rot90(image, turns))
         return list(
-            pool.map(lambda quad: _read(paddle, upright, _turned(quad, image, turns)), some)
+            pool.map(
+                lambda quad: _read(paddle, upright, _turned(quad, image, turns), turns == 1), some
+            )
         )
 
     samples = {
@@ -62,7 +66,8 @@ def read_photo(image: Array, detector: Detector, paddle: Paddle, pool: Executor)
 def sureness(lines: Sequence[Line]) -> float:
     """Count the characters that are likely right. One or two can be made of any shape."""
     words = [word for line in lines for word in line.words]
-    return sum(w.chance**2 * len(part) for w in words for part in w.text.split() if len(part) > 2)
+    parts = ((part, w.chance ** min(8 / len(w.text), 2)) for w in words for part in w.text.split())
+    return sum(chance * len(part) for part, chance in parts if len(part) > 2)
 
 
 def _sides(quad: Array) -> tuple[float, float]:
@@ -78,7 +83,7 @@ def _turned(quad: Array, image: Array, turns: int) -> Array:
     return np.roll(quad, -turns, axis=0)
 
 
-def _read(paddle: Paddle, image: Array, quad: Array) -> Line:
+def _read(paddle: Paddle, image: Array, quad: Array, was_standing: bool) -> Line:
     width, height = _sides(quad)
     corners = np.array([[0, 0], [width, 0], [0, height]], np.float32)
     matrix = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), corners)
@@ -86,7 +91,7 @@ def _read(paddle: Paddle, image: Array, quad: Array) -> Line:
         image, matrix, (round(width), round(height)), borderMode=cv2.BORDER_REPLICATE
     )
     if height > 3 * width:  # vertical writing; a lone narrow character is not this tall
-        crop = np.ascontiguousarray(np.rot90(crop))
+        crop, was_standing = np.ascontiguousarray(np.rot90(crop)), True
     size = max(round(crop.shape[1] * HEIGHT_PX / len(crop)), 8), HEIGHT_PX
     crop = cv2.resize(
         crop, size, interpolation=cv2.INTER_AREA if len(crop) > HEIGHT_PX else cv2.INTER_LINEAR
@@ -96,4 +101,7 @@ def _read(paddle: Paddle, image: Array, quad: Array) -> Line:
     ).tolist()
     x1 = max(x1, x0 + 1)
     place = Baseline(x0, x1, y0, height * crops.EM_PX / crops.HEIGHT_PX, (y1 - y0) / (x1 - x0))
-    return Line(place, paddle.read_crop(crop, place))
+    readings = [Line(place, paddle.read_crop(crop, place))]
+    if was_standing and IDEOGRAPH.search(readings[0].text):
+        readings.append(Line(place, paddle.read_crop(set_upright(crop), place)))
+    return max(readings, key=lambda line: sureness([line]))

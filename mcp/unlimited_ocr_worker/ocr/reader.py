@@ -17,25 +17,23 @@ from ..arrays import Array
 from ..scene import Scene
 from ..sight.marks import find_marks
 from ..sight.stress import find_stress
+from ..sight.symbols import with_states
+from .alphabet import IDEOGRAPH
 from .detector import Detector
-from .grid import on_grids
-from .lines import Line
+from .lines import Line, usual_size
 from .paddle import Paddle
 from .photo import Photo, read_photo, sureness
 from .screen import Screen, ScreenReader
-from .signs import with_signs
-from .symbols import with_states
 
 #: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
 #: better reader of paper, so a scan must be very clean to do without it.
-SURE_ON_SCREEN, SURE_ON_PAPER = 0.66, 0.93
-#: In an alphabet that PP-OCR lacks, a poor reading of ours is still the better one.
-SURE_ALONE = 0.4
+SURE_ON_SCREEN, SURE_ON_PAPER = 0.42, 0.95
+#: Print is at least this large in a scan.
+SCANNED_PX = 20
 #: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
 FLAT_SHARE = 0.45
 #: Greek, Cyrillic and jamo, which PP-OCR would confidently read as something else.
 _OURS_ALONE = re.compile(r"[\u0370-\u052f\u1100-\u11ff]")
-_IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
 
 
 class Reader:
@@ -48,26 +46,24 @@ class Reader:
 
     def read(self, image: Array, debug: Path | None = None) -> Scene:
         screen, turns, regions = self._screens.read(image), 0, None
-        grainy = _is_grainy(image) or _is_photocopy(screen)
-        photo_lines = None
-        if not _is_good(screen, grainy):
+        grainy, photo_lines = _is_grainy(image), None
+        if not _is_good(screen, paper := grainy or _is_photocopy(screen)):
             photo = read_photo(image, self._detector(), self._paddle(), self._pool)
             regions = photo.regions
-            if photo.turns or _is_better(photo, screen, grainy):
+            if _is_better(photo, screen, paper):
                 turns, photo_lines = photo.turns, photo.lines
             if turns:
                 screen = self._screens.read(np.ascontiguousarray(np.rot90(image, turns)))
                 # Vertical writing is now on its side, which only PP-OCR reads.
-                if _is_good(screen, grainy) and not _is_ideographic(photo.lines):
+                if _is_good(screen, paper) and not _is_ideographic(photo.lines):
                     photo_lines = None
         if (lines := photo_lines) is None:
-            lines = with_signs(screen.image, on_grids(self._screens.settle(screen)))
-            lines = with_states(lines, () if grainy else screen.symbols)
+            lines = with_states(self._screens.settle(screen), () if grainy else screen.symbols)
         facts = find_marks(screen.image, screen.maps, lines)
         if is_screen := photo_lines is None and not grainy:
             facts += find_stress(screen.image, screen.maps, lines)
         if debug:
-            from .debug import write_stages
+            from ..debug import write_stages
 
             by = "our models" if photo_lines is None else "PP-OCR"
             verdict = f"Read by {by} after {turns} quarter turns."
@@ -84,36 +80,38 @@ def _is_grainy(image: Array) -> bool:
 
 
 def _is_photocopy(screen: Screen) -> bool:
-    """A scan in black and white has no grain, and no smoothing. Nor has an old terminal."""
+    """A cleaned scan has no grain and no colour. Its letters are large, or else not smoothed."""
     rows = screen.image[:: len(screen.image) // 256 + 1]
-    dark, grey = np.bincount(rows[..., 1].ravel() // 86, minlength=2)[:2]
+    red, green, blue = cv2.split(rows)
+    if max(cv2.norm(green, other, cv2.NORM_INF) for other in (red, blue)) > 32:
+        return False
+    dark, grey, light = cv2.calcHist([green], [0], None, [3], [0, 256]).ravel()
     is_code = 2 * sum(line.mono > 0.5 for line in screen.lines) > len(screen.lines)
-    is_plain = grey < 0.1 * dark < 0.04 * rows[..., 1].size
-    return bool(is_plain and not is_code and np.ptp(rows, axis=2).max() < 32)
+    is_large = usual_size(screen.lines) > SCANNED_PX
+    return bool(dark < light and (is_large or (grey < 0.1 * dark and not is_code)))
 
 
-def _is_good(screen: Screen, grainy: bool) -> bool:
+def _is_good(screen: Screen, paper: bool) -> bool:
     lines = screen.lines
     if sum(bool(line.script) for line in lines) > len(lines) / 2:
         return True  # PP-OCR lacks that script too, and would be sure of nonsense
     # Lone glyphs, such as a chart's ticks and markers, say nothing either way.
-    lengths = ((place.x1 - place.x0) / place.size for place in screen.maps.baselines)
-    found = sum(ems for ems in lengths if ems > 2)
+    found = sum(place.ems for place in screen.maps.baselines if place.ems > 2)
     read = sum(len(word.text) for line in lines for word in line.words if len(word.text) > 2)
     ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > max(read / 4, 7)
-    needed = SURE_ALONE if ours_alone else SURE_ON_PAPER if grainy else SURE_ON_SCREEN
+    needed = SURE_ON_PAPER if paper and not ours_alone else SURE_ON_SCREEN
     return sureness(lines) > needed * max(read, found, 3) and not _is_vertical(lines)
 
 
-def _is_better(photo: Photo, screen: Screen, grainy: bool) -> bool:
+def _is_better(photo: Photo, screen: Screen, paper: bool) -> bool:
     """Our models saw little grain in training, and find letters in it."""
-    if grainy and not photo.regions:
+    if paper and not photo.regions:
         return True
-    return sureness(photo.lines) > (0.9 if grainy else 1.3) * sureness(screen.lines)
+    return sureness(photo.lines) > (0.9 if paper else 1.3) * sureness(screen.lines)
 
 
 def _is_ideographic(lines: Sequence[Line]) -> bool:
-    return sum(bool(_IDEOGRAPH.search(line.text)) for line in lines) > len(lines) / 2
+    return sum(bool(IDEOGRAPH.search(line.text)) for line in lines) > len(lines) / 2
 
 
 def _is_vertical(lines: Sequence[Line]) -> bool:

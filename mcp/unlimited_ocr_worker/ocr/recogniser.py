@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from ..arrays import Array
 from . import crops
-from .alphabet import SPACE
 from .crops import FRAME_PX, Baseline
 from .models import own_model
 
 #: A strip of this length stays in the processor's cache.
-STRIP_PX = 2048
+STRIP_PX = 1536
 GAP_PX = 16
-#: The narrowest spaces are about a quarter of an em.
-SPACE_PX = 4
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,12 @@ class Recogniser:
     def __init__(self, pool: Executor) -> None:
         self._session, self._pool = own_model("recogniser"), pool
 
-    def read(self, image: Array, places: Sequence[Baseline]) -> list[Frames]:
-        strips = self._pool.map(lambda some: self._read(image, some), _strips(places))
-        return [frames for strip in strips for frames in strip]
+    def read(
+        self, image: Array, places: Sequence[Baseline], then: Callable[[Frames], T]
+    ) -> list[T]:
+        """`then` runs in the threads, where Python's time overlaps with the network's."""
+        strips = self._pool.map(lambda some: [*map(then, self._read(image, some))], _strips(places))
+        return [one for strip in strips for one in strip]
 
     def _read(self, image: Array, places: list[Baseline]) -> list[Frames]:
         cuts = [crops.cut(image, place) for place in places]
@@ -57,7 +59,6 @@ class Recogniser:
         characters, styles, scripts = (
             part[0] for part in self._session.run(None, {"pixels": strip})
         )
-        _favour_gaps(characters, strip[0])
         classes, chances = _two_best(characters)
         styles, scripts = styles.repeat(2, axis=0), scripts.repeat(2, axis=0)
         spans = (
@@ -75,22 +76,12 @@ def _strips(places: Sequence[Baseline]) -> Iterator[list[Baseline]]:
     length = 0.0
     for place in places:
         strip.append(place)
-        length += (place.x1 - place.x0) * crops.EM_PX / place.size + GAP_PX
+        length += place.ems * crops.EM_PX + GAP_PX
         if length > STRIP_PX:
             yield strip
             strip, length = [], 0
     if strip:
         yield strip
-
-
-def _favour_gaps(characters: Array, ink: Array) -> None:
-    """Where the recogniser wavers over a space, a gap in the ink as wide as a space decides."""
-    space = characters[:, SPACE]
-    for frame in np.flatnonzero((space > 0.03) & (space < 0.5) & (characters[:, 0] > 0.5)).tolist():
-        columns = ink[4:21, max(frame * FRAME_PX - 4, 0) : frame * FRAME_PX + 7].max(axis=(0, 2))
-        blank = np.convolve(columns < 0.3 * columns.max(), np.ones(SPACE_PX), "valid")
-        if blank.max() == SPACE_PX and space[frame] == space[max(frame - 2, 0) : frame + 3].max():
-            characters[frame, [0, SPACE]] = 0.3, 0.7
 
 
 def _two_best(characters: Array) -> tuple[Array, Array]:

@@ -8,20 +8,22 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from ..arrays import Array
+from ..sight.ink import measured
+from ..sight.symbols import Classifier, Symbol
 from .crops import Baseline
-from .decoding import decode, measured, spaced
+from .decoding import decode, spaced
 from .finder import Finder, Maps
+from .grid import on_grids
 from .lines import Line, Word, rows_of, to_read
-from .neighbours import better_places, is_better
 from .paddle import Paddle
 from .photo import sureness
 from .recogniser import Frames, Recogniser
 from .rereading import reread
 from .sifting import sift, without_stray_scripts
 from .spelling import spell
-from .symbols import Classifier, Symbol
 
 #: A narrower gap between two of the finder's pieces is a space, not the end of a line.
 BREAK_EMS = 0.7
@@ -38,6 +40,22 @@ class Screen:
     dropped: list[tuple[Line, str]]
 
 
+class _Row(NamedTuple):
+    """The finder's pieces that were read together, and what that gave."""
+
+    pieces: list[Baseline]
+    frames: Frames
+    whole: Line
+    parts: list[Line]
+
+    @classmethod
+    def of(cls, pieces: list[Baseline], frames: Frames, whole: Line) -> _Row:
+        return cls(pieces, frames, whole, [measured(one, frames) for one in _parted(whole, pieces)])
+
+    def reading(self, whole: Line) -> _Row:
+        return self if whole is self.whole else self.of(self.pieces, self.frames, whole)
+
+
 class ScreenReader:
     def __init__(self, pool: Executor, threads: int, paddle: Callable[[], Paddle]) -> None:
         self._pool, self._paddle = pool, paddle
@@ -48,83 +66,73 @@ class ScreenReader:
     def read(self, image: Array) -> Screen:
         maps = self._finder.find(image)
         finding = self._pool.submit(self._classifier.find, image, maps)
-        large = self._headlines(image, maps)
-        pieces = [one for one in maps.baselines if not any(_is_part(one, row) for row in large)]
-        rows = rows_of(pieces) + large
-        frames = self._recogniser.read(image, [to_read(row) for row in rows])
-        read = without_stray_scripts([decode(one) for one in frames], maps)
-        moved = dict(better_places(read))
-        for index, one in zip(moved, self._recogniser.read(image, list(moved.values()))):
-            if is_better(line := decode(one), read[index]):
-                frames[index], read[index] = one, line
-        if han := [index for index, line in enumerate(read) if line.script == "Han"]:
-            for index, words in zip(han, self._by_paddle(image, [read[i].place for i in han])):
-                if any(ord(c) >= 0x2E80 for word in words for c in word.text):
-                    read[index] = replace(read[index], words=spaced(words, frames[index]))
-                read[index] = replace(read[index], script="")
+        # At a coarse look any row of shapes is like text, so a headline must also read well.
+        rows = [
+            row for row in self._rows(image, self._finder.headlines(image, maps)) if _is_sure(row)
+        ]
+        rest = [one for one in maps.baselines if not any(_is_part(one, row.whole) for row in rows)]
+        rows = self._with_scripts(image, maps, self._rows(image, rest) + rows)
+        blank = [piece for row in rows if not row.whole.words for piece in row.pieces]
         symbols = finding.result()
-        blank = [piece for row, line in zip(rows, read) if not line.words for piece in row]
-        for lone in self._classifier.among(image, blank):
-            x, y = (lone.box[0] + lone.box[2]) / 2, (lone.box[1] + lone.box[3]) / 2
-            symbols += [] if any(other.holds(x, y) for other in symbols if other.state) else [lone]
+        symbols += self._classifier.among(image, blank, symbols)
         lines, dropped = [], []
-        for row, one, whole in zip(rows, frames, read):
-            for line in _parted(whole, row):
+        for row in rows:
+            for line in row.parts:
                 kept, reasons = sift(line, symbols, maps)
                 dropped += reasons
                 if kept.words or kept.script:
-                    lines.append(measured(kept, one))
-        return Screen(image, maps, symbols, frames, lines, dropped)
+                    lines.append(line if kept.words == line.words else measured(kept, row.frames))
+        return Screen(image, maps, symbols, [row.frames for row in rows], lines, dropped)
 
-    def _headlines(self, image: Array, maps: Maps) -> list[list[Baseline]]:
-        """At a coarse look any row of shapes is like text, so it must also read well."""
-        rows = rows_of(self._finder.headlines(image, maps))
-        lines = map(decode, self._recogniser.read(image, [to_read(row) for row in rows]))
-        return [
-            row
-            for row, line in zip(rows, lines)
-            if sureness([line]) > 0.6 * max(len(line.text.replace(" ", "")), 3)
-        ]
+    def _rows(self, image: Array, pieces: list[Baseline]) -> list[_Row]:
+        rows = {to_read(row): row for row in rows_of(pieces)}
+        return self._recogniser.read(
+            image, list(rows), lambda frames: _Row.of(rows[frames.place], frames, decode(frames))
+        )
+
+    def _with_scripts(self, image: Array, maps: Maps, rows: list[_Row]) -> list[_Row]:
+        """Settle each row's script, and have PP-OCR read those with ideographs."""
+        lines = without_stray_scripts([row.whole for row in rows], maps)
+        han = [index for index, line in enumerate(lines) if line.script == "Han"]
+        for index, words in zip(han, self._by_paddle(image, [lines[i].place for i in han])):
+            if any(ord(c) >= 0x2E80 for word in words for c in word.text):
+                lines[index] = replace(lines[index], words=spaced(words, rows[index].frames))
+            lines[index] = replace(lines[index], script="")
+        return [row.reading(line) for row, line in zip(rows, lines)]
 
     def settle(self, screen: Screen) -> list[Line]:
         """Return the final text, which is worth its cost only if this reading is the one kept."""
-
-        def ours(places: Sequence[Baseline]) -> list[tuple[Word, ...]]:
-            return [decode(one).words for one in self._recogniser.read(screen.image, places)]
-
+        ours = partial(self._recogniser.read, screen.image, then=lambda one: decode(one).words)
         lines = reread(screen.lines, ours, partial(self._by_paddle, screen.image))
-        return [line for line in spell(lines) if line.words or line.script]
+        return on_grids([line for line in spell(lines) if line.words or line.script])
 
     def _by_paddle(self, image: Array, places: Sequence[Baseline]) -> list[tuple[Word, ...]]:
-        return list(self._pool.map(partial(self._paddle().read, image), places))
+        return list(self._pool.map(partial(self._paddle().read, image), places)) if places else []
 
 
-def _is_part(piece: Baseline, headline: Sequence[Baseline]) -> bool:
-    whole = to_read(headline)
+def _is_sure(row: _Row) -> bool:
+    return sureness([row.whole]) > 0.6 * max(len(row.whole.text.replace(" ", "")), 3)
+
+
+def _is_part(piece: Baseline, headline: Line) -> bool:
+    whole = headline.place
     inside = whole.x0 < piece.x1 and piece.x0 < whole.x1
     return inside and -0.15 < (whole.y - piece.y) / whole.size < 0.7
 
 
 def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:
-    """Part what was read together where the finder saw a wide gap."""
-    size = line.place.size
-    gaps = [(a.x1, b.x0) for a, b in pairwise(row) if b.x0 - a.x1 > BREAK_EMS * size]
+    """Part what was read together where the finder saw a wide gap, and nothing was read in it."""
+    if len(row) > 1 and line.mono < 0.5:  # a cell's border is no character
+        line = replace(line, words=tuple(word for word in line.words if word.text != "│"))
+    size, xs = line.place.size, [x for word in line.words for x in word.xs]
     gaps = [
-        (a, b)
-        for a, b in gaps
-        if not any(a + 0.2 * size < x < b - 0.2 * size for w in line.words for x in w.xs)
+        (a.x1, b.x0)
+        for a, b in pairwise(row)
+        if b.x0 - a.x1 > BREAK_EMS * size
+        and bisect_left(xs, a.x1 + 0.2 * size) == bisect_left(xs, b.x0 - 0.2 * size)
     ]
-    starts, ends = (
-        [row[0].x0, *(b for _, b in gaps)],
-        [*(a for a, _ in gaps), max(p.x1 for p in row)],
-    )
+    ends = [row[0].x0, *(x for gap in gaps for x in gap), max(piece.x1 for piece in row)]
     middles = [(a + b) / 2 for a, b in gaps]
-    parts = {
-        key: tuple(words)
-        for key, words in groupby(line.words, lambda word: bisect_left(middles, word.xs[0]))
-    }
-    for index, words in (parts or {0: ()}).items():
-        x0, x1 = starts[index], ends[index]
-        if words and not line.script:
-            x0, x1 = min(x0, words[0].xs[0] - 0.2 * size), max(x1, words[-1].xs[-1] + 0.2 * size)
-        yield replace(line, place=line.place.between(x0, x1), words=words)
+    parts = groupby(line.words, lambda word: bisect_left(middles, word.xs[0]))
+    for index, words in [(index, tuple(words)) for index, words in parts] or [(0, ())]:
+        yield replace(line, place=line.place.between(*ends[2 * index : 2 * index + 2]), words=words)

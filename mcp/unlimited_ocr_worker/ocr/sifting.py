@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..pixels import holds
+from ..sight.symbols import Symbol
 from .crops import MIDDLE_EMS
 from .finder import Maps
 from .lines import Line, Word
-from .symbols import Symbol
 
 #: An icon can look like one letter of any script. A script is believed once it shows for longer.
-SCRIPT_EMS = {"Han": 1.7}
+SCRIPT_EMS = {"Han": 1.4}
 USUAL_SCRIPT_EMS = 2.5
 #: These open a node of a tree. Programs draw them as icons or as characters, and they look alike.
 TWISTIES = "▶▼"
@@ -52,12 +53,14 @@ def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[
         if s.box[1] <= y <= s.box[3] and s.box[0] < place.x1 and s.box[2] > place.x0
     ]
 
+    is_rule = line.mono < 0.9 and not line.text.strip("─│_— ")
+
     def reason(word: Word) -> str:
-        if len(line.words) == 1 and set(word.text) <= set("─│_—") and line.mono < 0.9:
+        if is_rule:
             return "it is a rule"
         if len(word.xs) > 3:
             return ""
-        symbol = next((s for s in near if s.holds(word.xs[0], y) and s.holds(word.xs[-1], y)), None)
+        symbol = next((s for s in near if all(holds(s.box, x, y) for x in word.xs)), None)
         if symbol and word.text != symbol.state:
             is_text = word.chance > SURE and maps.favours_text((word.xs[0] + word.xs[-1]) / 2, y)
             # Terminals have no icons, and the recogniser has learnt to pass over those in a line.
@@ -67,7 +70,12 @@ def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[
                 return "it is an icon"
         if word.text in TWISTIES:
             return "it opens a tree"
-        if len(line.words) == 1 and len(word.xs) <= 2 and word.chance < 0.5:
+        is_letter = word.text.isascii() and word.text.isalnum() and maps.favours_text(word.xs[0], y)
+        if (
+            len(line.words) == 1
+            and len(word.xs) <= 2
+            and word.chance < (0.25 if is_letter else 0.5)
+        ):
             return "a lone mark, and a doubtful one"
         return ""
 

@@ -7,24 +7,29 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .alphabet import CYRILLIC, GREEK, LOOKALIKES
+from .alphabet import CYRILLIC, GREEK, LIKE_LATIN, LOOKALIKES, ORPHANS
 from .lines import Line
 
 _OWN = {"CYRILLIC": set(CYRILLIC), "GREEK": set(GREEK) | set("ГПФ")}
 _TABLES = {script: str.maketrans(pairs) for script, pairs in LOOKALIKES.items()}
 _LETTERS = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+")
-#: A word has one script. In some fonts these are drawn as the Latin letters are, such as a round a.
-_AS_LATIN = str.maketrans("αυνικρχвкмнтпиг", "auvikpxBkMHTnur")
-#: Jamo and accents that made no character with their neighbours.
-_ORPHANS = re.compile("[\u1100-\u11ff\u0300-\u036f]")
 #: These look-alikes are letters only in some languages, so they do not make a word Cyrillic.
 _SELDOM = set("IJSijs")
 
 
 def spell(lines: Sequence[Line]) -> list[Line]:
     """A word of look-alikes alone takes the script of its line, or else of its page."""
-    page = _script_of(" ".join(line.text for line in lines), 0.3)
+    text = " ".join(line.text for line in lines)
+    if not any(own.intersection(text.translate(LIKE_LATIN)) for own in _OWN.values()):
+        lines = [line if line.text.isascii() else _in_latin(line) for line in lines]
+    page = _script_of(text, 0.3)
     return [_spelt(line, page) if page or not line.text.isascii() else line for line in lines]
+
+
+def _in_latin(line: Line) -> Line:
+    """Where no letter is plainly Cyrillic or Greek, a doubtful word is neither."""
+    words = (w._replace(text=w.text.translate(LIKE_LATIN)) if w.other else w for w in line.words)
+    return replace(line, words=tuple(words))
 
 
 def _script_of(text: str, share: float) -> str | None:
@@ -56,10 +61,13 @@ def _spelt(line: Line, page: str | None) -> Line:
         if script:
             return letters.translate(_TABLES[script])
         is_latin = sum(map(str.isascii, letters)) > len(letters) / 2
-        return letters.translate(_AS_LATIN) if is_latin else letters
+        return letters.translate(LIKE_LATIN) if is_latin else letters  # a word has one script
 
     def written(text: str) -> str:
-        return _ORPHANS.sub("", unicodedata.normalize("NFC", _LETTERS.sub(restore, text)))
+        for opening, closing, straight in ("‘’'", '“”"') if line.mono > 0.5 else ():
+            # Some fonts for code slant their straight quotes. Curly ones come in pairs.
+            text = text if opening in line.text else text.replace(closing, straight)
+        return ORPHANS.sub("", unicodedata.normalize("NFC", _LETTERS.sub(restore, text)))
 
     words = (
         word._replace(text=written(word.text), other=word.other and written(word.other))

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from ..arrays import Array
+from ..pixels import grown, inside
 from .nodes import Node
-from .pixels import grown, inside
 
 #: The radius of the largest circle inside a head.
 LEAST_PX, LEAST_EMS, MOST_EMS = 1.9, 0.11, 0.45

@@ -11,10 +11,7 @@ import numpy as np
 
 from ..arrays import Array, components
 from ..ocr.lines import Colour, Edges
-from .elements import Element
-from .facts import distance
-from .pairing import Pairing, Shift, scale_between, shift_of
-from .pixels import (
+from ..pixels import (
     CLEAN_LEVELS,
     apart,
     area,
@@ -28,6 +25,9 @@ from .pixels import (
     strongest,
     window,
 )
+from .elements import Element
+from .facts import distance
+from .pairing import Pairing, Shift, scale_between, shift_of
 
 #: Two pixels differ past this many levels; past the second, if a capture is compressed or scaled.
 CLEAN_STEP, ROUGH_STEP = 3, 44

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..ocr.lines import Edges, Line, Word
+from ..pixels import around, grown, holds, middle, window
 from ..scene import Scene
 from .arrows import Head, heads_at
 from .elements import part_of
@@ -27,7 +28,6 @@ from .nodes import (
     without_gaps,
     word_runs,
 )
-from .pixels import around, grown, holds, middle, window
 from .tracing import Trace, Tracer
 
 #: How far from its line a label may stand, and how far the middle of its left or lower side.

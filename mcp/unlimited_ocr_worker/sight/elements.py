@@ -12,8 +12,7 @@ import numpy as np
 
 from ..arrays import Array, components
 from ..ocr.lines import Colour, Edges, Line, Word
-from ..scene import Scene
-from .pixels import (
+from ..pixels import (
     apart,
     around,
     commonest,
@@ -25,6 +24,7 @@ from .pixels import (
     strongest,
     window,
 )
+from ..scene import Scene
 
 #: A pixel is ink if it has this share of the strongest contrast around it.
 INK = 0.3

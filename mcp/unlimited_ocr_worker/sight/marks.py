@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array, components
 from ..ocr.finder import Maps
-from ..ocr.lines import Colour, Edges, Line
+from ..ocr.lines import Colour, Edges, Line, usual_size
 from .facts import Fact, chroma, colour_name, distance, nearest, text_in
 
 PENS = ("outline", "arrow", "underline")
@@ -22,8 +22,12 @@ TOLERANCE = 48
 AGREED = 0.45
 #: The finder sees a long line a piece at a time, and is seldom sure. This logit is enough for it.
 LIKELY = -1.2
-LEAST_CELLS = 8
-HAIRLINE_EMS = 0.085
+#: A seed has this many cells, and a shape passes through that many of them.
+LEAST_CELLS, LEAST_MET = 8, 3
+#: A program's border is thinner than a pen. The blue ring of the focused control is less so.
+HAIRLINE_EMS, FOCUS_RING_EMS = 0.085, 0.19
+#: A tint that spans this much of the image is a table's or an editor's row.
+ROW_SHARE = 0.85
 #: A page with more seeds than this is a chart or a picture, and tracing them all would be slow.
 MOST_SEEDS = 24
 #: How far from an arrow's end its note or its target may stand.
@@ -44,7 +48,7 @@ class _Shape:
 
 
 def find_marks(image: Array, maps: Maps, lines: Sequence[Line]) -> list[Fact]:
-    size = float(np.median([line.place.size for line in lines])) if lines else 0
+    size = usual_size(lines)
     bold = (shape for shape in _shapes(image, maps) if not _is_hairline(shape, size))
     shapes = (part for shape in bold for part in _loops(shape))
     facts = [_described(shape, maps, lines) for shape in shapes]
@@ -67,10 +71,11 @@ def _strongest(image: Array, maps: Maps, cells: Array, share: float) -> Colour:
 
 
 def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
-    pens = np.stack([maps.area(name) for name in PENS])
-    drawn = pens.max(axis=0) > LIKELY
+    pens = np.stack([maps.area(name) > LIKELY for name in PENS])
+    if not (drawn := pens[0] | pens[1] | pens[2]).any():
+        return
     labels, _ = components(drawn)
-    sizes = np.bincount(labels.ravel())[1:]
+    sizes = np.bincount(labels[drawn])[1:]
     traced = np.zeros_like(drawn)
     for seed in np.argsort(-sizes)[:MOST_SEEDS].tolist():
         cells = labels == seed + 1 if sizes[seed] >= LEAST_CELLS else None
@@ -85,7 +90,7 @@ def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
             )
             in_chart = maps.area("drawing")[at].mean() > LIKELY
             if drawn[at].mean() >= AGREED and traced[at].mean() < 0.5 and not in_chart:
-                pen = PENS[int((pens[:, at[0], at[1]] > LIKELY).sum(axis=1).argmax())]
+                pen = PENS[int(pens[:, at[0], at[1]].sum(axis=1).argmax())]
                 yield _Shape(pen, colour, points)
             traced[at] = True
 
@@ -99,20 +104,26 @@ def _traced(image: Array, colour: Colour, cells: Array, cell_px: float) -> Itera
     x0, y0 = max(x - room, 0), max(y - room, 0)
     part = image[y0 : y + height + room, x0 : x + width + room]
     mask = cv2.inRange(part, np.subtract(colour, TOLERANCE), np.add(colour, TOLERANCE))
-    labels, boxes = components(cv2.dilate(mask, np.ones((3, 3), np.uint8)) > 0)
+    joined = cv2.dilate(mask, np.ones((3, 3), np.uint8))
     rows, columns = (((axis + 0.5) * cell_px).astype(int) for axis in np.nonzero(cells))
-    met = labels[(rows - y0).clip(max=len(part) - 1), (columns - x0).clip(max=part.shape[1] - 1)]
-    for label in np.flatnonzero(np.bincount(met)[1:] >= 3).tolist():
-        left, top, right, bottom = boxes[label]
-        window = np.s_[top:bottom, left:right]
-        own = np.argwhere((labels[window] == label + 1) & (mask[window] > 0))
-        yield (own[:, ::-1] + [x0 + left, y0 + top]).astype(np.int32)
+    rows, columns = (rows - y0).clip(max=len(part) - 1), (columns - x0).clip(max=part.shape[1] - 1)
+    while (waiting := np.flatnonzero(joined[rows, columns] == 255)).size >= LEAST_MET:
+        seed = int(columns[waiting[0]]), int(rows[waiting[0]])
+        left, top, width, height = cv2.floodFill(joined, np.empty(0), seed, [1], flags=8)[3]
+        window = np.s_[top : top + height, left : left + width]
+        own = joined[window] == 1
+        if np.count_nonzero(joined[rows, columns] == 1) >= LEAST_MET:
+            points = cv2.findNonZero(mask[window] & own.view(np.uint8)).reshape(-1, 2)
+            yield points + np.array([x0 + left, y0 + top], np.int32)
+        joined[window][own] = 0
 
 
 def _is_hairline(shape: _Shape, text_px: float) -> bool:
-    """The red border of a field in error is thinner than a pen."""
+    _, y0, _, y1 = shape.box
+    is_ring = colour_name(shape.colour) == "blue" and y1 - y0 < 2.6 * text_px
+    ems = FOCUS_RING_EMS if is_ring else HAIRLINE_EMS
     around = cv2.arcLength(cv2.convexHull(shape.points), True)
-    return shape.pen == "outline" and len(shape.points) < HAIRLINE_EMS * text_px * around
+    return shape.pen == "outline" and len(shape.points) < ems * text_px * around
 
 
 def _loops(shape: _Shape) -> list[_Shape]:
@@ -229,5 +240,6 @@ def _highlights(image: Array, maps: Maps, lines: Sequence[Line]) -> Iterator[Fac
                 y1,
             )
         )
-        if text := text_in(lines, done[-1]):
+        is_row = done[-1][2] - done[-1][0] > ROW_SHARE * image.shape[1] and len(lines) > 3
+        if not is_row and (text := text_in(lines, done[-1])):
             yield Fact("highlight", done[-1], text, colour_name(colour))

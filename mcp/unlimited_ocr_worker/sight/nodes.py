@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from ..arrays import Array, Box
-from ..ocr.lines import Edges, Line, Word
-from .pixels import around, covers, grown, holds, inside, middle
+from ..ocr.lines import Edges, Line, Word, usual_size
+from ..pixels import around, covers, grown, holds, inside, middle
 
 #: A node's fill is flat to within this many levels, and its rim differs by more.
 FLAT_LEVELS = 14
@@ -68,7 +68,7 @@ def centred(image: Array, lines: Sequence[Line]) -> list[tuple[Line, float]]:
         return []
     x0, x1, y, em = np.array([(n.place.x0, n.place.x1, n.place.y, n.place.size) for n in lines]).T
     rows = (y - 0.35 * em).astype(int).clip(0, len(image) - 1)[:, None]
-    steps = np.arange(int(REACH_EMS * min(float(np.median(em)), 48)) + 1)
+    steps = np.arange(int(REACH_EMS * min(usual_size(lines), 48)) + 1)
     gaps = []
     for start, way in ((x0 - 0.25 * em, -1), (x1 + 0.25 * em, 1)):
         columns = (start.astype(int)[:, None] + way * steps).clip(0, image.shape[1] - 1)

@@ -9,9 +9,7 @@ import numpy as np
 
 from ..arrays import Array, Box, components
 from ..ocr.lines import Colour, Edges
-from ..scene import Scene
-from .elements import Element, find_elements
-from .pixels import (
+from ..pixels import (
     CLEAN_LEVELS,
     apart,
     area,
@@ -26,6 +24,8 @@ from .pixels import (
     strongest,
     window,
 )
+from ..scene import Scene
+from .elements import Element, find_elements
 
 #: A thinner shape is a line or a border.
 LEAST_SIDE_PX = 7

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..ocr.finder import Maps
-from ..ocr.lines import Colour, Edges, Line, joined
+from ..ocr.lines import Colour, Edges, Line, joined, usual_size
 from .facts import Fact, chroma, colour_name, in_order, text_in
 
 #: Faint text has less than this share of the contrast that the page's strong text has.
@@ -86,7 +86,7 @@ def _contrast(line: Line) -> int:
 
 def _faint(image: Array, prose: Sequence[Line]) -> Iterator[Fact]:
     """Captions are grey too, and mean nothing by it. A placeholder or a dead button is boxed."""
-    strong = np.quantile([_contrast(line) for line in prose], 0.8) if prose else 0
+    strong = sorted(map(_contrast, prose))[len(prose) * 4 // 5] if prose else 0
     for line in prose:
         ink, paper = _colours(line)
         if _contrast(line) < FAINT * strong and chroma(ink) < 50 and _is_boxed(image, line, paper):
@@ -129,7 +129,7 @@ def _tinted(code: Sequence[Line]) -> Iterator[Fact]:
 
 
 def _drawings(maps: Maps, lines: Sequence[Line]) -> Iterator[Fact]:
-    least = DRAWING_EMS * (float(np.median([line.place.size for line in lines])) if lines else 16)
+    least = DRAWING_EMS * usual_size(lines)
     for x0, y0, x1, y1 in (maps.blobs("drawing")[1] * maps.cell_px).tolist():
         if min(x1 - x0, y1 - y0) >= least:
             yield Fact("drawing", (x0, y0, x1, y1))

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import Array, components
 from ..ocr.lines import Edges
+from ..pixels import area, covers, grown, holds, inside, middle, window
 from .arrows import Head, sample, strokes
 from .nodes import Node
-from .pixels import area, covers, grown, holds, inside, middle, window
 
 #: Looking this far ahead carries the trace over dashes, and straight through crossings.
 AHEAD_EMS = 1.25

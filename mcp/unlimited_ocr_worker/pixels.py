@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, Box
-from ..ocr.lines import Colour, Edges
+from .arrays import Array, Box
+from .ocr.lines import Colour, Edges
 
 #: A channel of a flat colour varies this much, and this much once the image is compressed.
 CLEAN_LEVELS, LOSSY_LEVELS = 1, 4

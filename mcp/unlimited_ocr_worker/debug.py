@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..arrays import Array
-from ..errors import InputError
-from .alphabet import AREAS
-from .crops import HEIGHT_PX
-from .lines import Colour, Edges, Line
-from .screen import Screen
+from .arrays import Array
+from .errors import InputError
+from .ocr.alphabet import AREAS
+from .ocr.crops import HEIGHT_PX
+from .ocr.lines import Colour, Edges, Line
+from .ocr.screen import Screen
 
 CROPS_PX = 1600
 RED, GREEN, BLUE = (255, 0, 0), (0, 170, 0), (0, 90, 255)

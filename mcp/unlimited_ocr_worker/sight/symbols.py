@@ -1,0 +1,188 @@
+"""Say what each icon and control means, and write those that mean something beside their labels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+from ..ocr import crops
+from ..ocr.alphabet import STATES
+from ..ocr.crops import CELL_PX, MIDDLE_EMS, USUAL_PX, Baseline
+from ..ocr.finder import Maps
+from ..ocr.lines import Edges, Line, Word, usual_size
+from ..ocr.models import own_model
+from ..pixels import holds, middle
+
+#: A wrong state misleads more than a missing one.
+SURE, PLAIN = 0.7, 0.85
+#: How far a label may stand from its control, which leaves room for an icon between them.
+LABEL_EMS = 2.6
+#: A taller ring or square is a logo or a chart.
+TALLEST_EMS = 3
+BATCH = 512
+#: Boxes that share more than this of their area are one symbol, and past that one guess at it.
+OVERLAP, SAME = 0.12, 0.5
+#: How much the finder's chance counts beside the classifier's, between symbols that overlap.
+BY_FINDER = 0.5
+#: In a column of controls, this chance makes one more.
+IN_COLUMN = 0.25
+FAMILIES = (("[x]", "[ ]"), ("(•)", "( )"))
+#: Enough for a thousand symbols. A scatter plot has more, and they mean nothing.
+MOST_CELLS, MOST_CONTROLS = 6000, 100
+
+
+@dataclass(frozen=True)
+class Symbol:
+    box: Edges
+    #: As a reply writes it, or "" for an icon that says nothing.
+    state: str
+    chance: float
+    #: How sure the finder was of it.
+    found: float = 1
+
+
+class Classifier:
+    def __init__(self) -> None:
+        self._session = own_model("classifier")
+
+    def find(self, image: Array, maps: Maps) -> list[Symbol]:
+        """The finder's boxes for symbols that touch are loose, so the plainest state wins."""
+        symbols = self._classify(image, _places(maps))
+        boxes = [(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1 in (one.box for one in symbols)]
+        ranks = [one.chance * (1 + bool(one.state)) + BY_FINDER * one.found for one in symbols]
+        symbols = [symbols[index] for index in cv2.dnn.NMSBoxes(boxes, ranks, 0, OVERLAP)]
+        for family in FAMILIES:
+            more = self._of_family(image, gaps_in_columns(symbols, family, maps.baselines), family)
+            kept = (s for s in symbols if not any(_meet(s.box, one.box) for one in more))
+            symbols = [*kept, *more]
+        return symbols
+
+    def _of_family(self, image: Array, boxes: list[Edges], family: tuple[str, ...]) -> list[Symbol]:
+        places = [[*middle(box), box[2] - box[0], box[3] - box[1]] for box in boxes]
+        own = [STATES.index(state) for state in family]
+        return [
+            Symbol(box, family[chances[own].argmax()], float(chances[own].max()))
+            for box, chances in zip(boxes, self._chances(image, places))
+            if chances[own].max() > max(IN_COLUMN, 4 * chances[own].min())
+        ]
+
+    def among(self, image: Array, unread: Sequence[Baseline], known: list[Symbol]) -> list[Symbol]:
+        """Try the lone glyphs that the recogniser made nothing of, which ticks often are."""
+        lone = [one for one in unread if one.ems < 1.5]
+        places = [
+            [(p.x0 + p.x1) / 2, p.y - MIDDLE_EMS * p.size, *[0.75 * p.size] * 2, -1] for p in lone
+        ]
+        places = [p for p in places if not any(holds(s.box, *p[:2]) for s in known if s.state)]
+        return self._classify(image, places)
+
+    def _classify(self, image: Array, places: list[list[float]]) -> list[Symbol]:
+        symbols = []
+        for (x, y, w, h, logit), chances in zip(places, self._chances(image, places)):
+            state, chance = STATES[chances.argmax()], float(chances.max())
+            is_field = w > 2 * h and any(state in family for family in FAMILIES)
+            # Where the finder was unsure, only a plain state makes it a symbol.
+            if state != "text" and not is_field and (logit > 0 or (state and chance > PLAIN)):
+                box, found = (
+                    (x - w / 2, y - h / 2, x + w / 2, y + h / 2),
+                    1 / (1 + math.exp(-logit)),
+                )
+                symbols.append(Symbol(box, state if chance > SURE else "", chance, found))
+        return symbols
+
+    def _chances(self, image: Array, places: list[list[float]]) -> Iterator[Array]:
+        for start in range(0, len(places), BATCH):
+            some = places[start : start + BATCH]
+            patches = np.stack([crops.patch(image, x, y, max(w, h)) for x, y, w, h, *_ in some])
+            yield from self._session.run(None, {"pixels": patches})[0]
+
+
+def gaps_in_columns(
+    symbols: Sequence[Symbol], family: tuple[str, ...], texts: Sequence[Baseline]
+) -> list[Edges]:
+    """Where a label has a control, look for one beside each label that is flush with it."""
+    controls = [symbol.box for symbol in symbols if symbol.state in family][:MOST_CONTROLS]
+    gaps: list[Edges] = []
+    for x0, y0, x1, y1 in list(controls):
+        beside = (t for t in texts if y0 < t.y - MIDDLE_EMS * t.size < y1 and t.x0 > x0)
+        label = min(beside, key=lambda text: text.x0, default=None)
+        if not label or label.x0 - x1 > LABEL_EMS * label.size:
+            continue
+        for text in texts:
+            if (
+                abs(text.x0 - label.x0) < 0.4 * label.size
+                and abs(text.y - label.y) < 20 * text.size
+            ):
+                box = x0, y0 + text.y - label.y, x1, y1 + text.y - label.y
+                if not any(_meet(box, other) for other in (*controls, *gaps)):
+                    gaps.append(box)
+    return gaps
+
+
+def _meet(a: Edges, b: Edges) -> bool:
+    return holds(a, *middle(b)) or holds(b, *middle(a)) or holds(b, a[2] - 3, middle(a)[1])
+
+
+def _places(maps: Maps) -> list[list[float]]:
+    """Return each symbol's centre, width and height, and the finder's logit for it."""
+    rows, columns = np.nonzero(maps.area("symbol") > -2)
+    dx, dy, *sides = maps.symbols[:, rows, columns]
+    centres = np.array([columns + 0.5 + dx, rows + 0.5 + dy]) * maps.cell_px
+    sizes = np.exp(sides) * (USUAL_PX * maps.cell_px / CELL_PX)
+    boxes = np.vstack([centres - sizes / 2, sizes]).T.tolist()
+    logits = maps.area("symbol")[rows, columns]
+    # Each cell votes for a box, since the cores of symbols that touch run into each other.
+    best = cv2.dnn.NMSBoxes(boxes, (logits + 3).tolist(), 0, SAME, top_k=MOST_CELLS)
+    places: list[list[float]] = np.vstack([centres, sizes, logits]).T[list(best)].tolist()
+    return places
+
+
+def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
+    """A state goes before the label on its right, after one on its left, or else stands alone."""
+    result = _with_crosses(lines)
+    boxes = np.array([line.box for line in lines]).reshape(-1, 4)
+    size = usual_size(lines)
+    for symbol in sorted(symbols, key=lambda symbol: -symbol.box[0]):
+        x0, y0, x1, y1 = symbol.box
+        if not symbol.state or (symbol.state[0] in "[(" and y1 - y0 > TALLEST_EMS * size):
+            continue
+        (x, y), ems = middle(symbol.box), boxes[:, 3] - boxes[:, 1]
+        word = Word(symbol.state, [x], symbol.chance)
+        level = abs((boxes[:, 1] + boxes[:, 3]) / 2 - y) < 0.6 * np.maximum(ems, y1 - y0)
+        # A label on the left is the second choice.
+        gaps = np.where(boxes[:, 2] > x, boxes[:, 0] - x1, x0 - boxes[:, 2] + 0.7 * ems) / ems
+        if not (near := np.flatnonzero(level & (gaps < LABEL_EMS))).size:
+            if _is_stray(symbol, symbols):
+                continue
+            result.append(Line(Baseline(x0, x1, y + MIDDLE_EMS * size, size), (word,)))
+            continue
+        index = near[gaps[near].argmin()]
+        line = result[index]
+        if any(x0 <= other.xs[0] and other.xs[-1] <= x1 for other in line.words):
+            continue  # the recogniser has read it as a character
+        place = line.place.between(min(line.place.x0, x0), max(line.place.x1, x1))
+        words = sorted([*line.words, word], key=lambda word: word.xs[0])
+        result[index] = replace(line, place=place, words=tuple(words))
+    return result
+
+
+def _with_crosses(lines: Sequence[Line]) -> list[Line]:
+    """Many fonts draw ✗ as they do ×. Alone in a column that has ticks, it is no product."""
+    ticks = [line.box for line in lines if line.text == "✓"]
+    return [
+        replace(line, words=(line.words[0]._replace(text="✗", other=None),))
+        if line.text == "×" and any(box[0] <= line.words[0].xs[0] <= box[2] for box in ticks)
+        else line
+        for line in lines
+    ]
+
+
+def _is_stray(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
+    """An empty square or ring with no label, and no like above or below, is a window's button."""
+    x0, _, x1, _ = symbol.box
+    kin = (other for other in symbols if other is not symbol and other.state[:1] == symbol.state[0])
+    return " " in symbol.state and not any(x0 < middle(one.box)[0] < x1 for one in kin)
