@@ -18,6 +18,8 @@ R = TypeVar("R")
 class Call:
     def __init__(self, report: Callable[[str], None] = lambda message: None) -> None:
         self.progress = report
+        #: The call that this one is a branch of, however far down.
+        self.trunk = self
         self._cancelled = threading.Event()
         self._hooks: list[Callable[[], object]] = []
 
@@ -52,6 +54,7 @@ class Call:
     def branch(self) -> Iterator[Call]:
         """Yield a call that is cancelled with this one, and at the end of the block."""
         child = Call(self.progress)
+        child.trunk = self.trunk
         try:
             with self.on_cancel(child.cancel):
                 yield child

@@ -106,3 +106,18 @@ def test_menus_and_tool_bars_are_no_tables():
 def test_a_value_does_not_come_between_a_title_and_its_subtitle():
     lines = at(0, 0, "OpenSSH Client"), at(0, 0.9, "Added in March"), at(40, 0.45, "15.2 MB")
     assert laid_out(*lines) == "OpenSSH Client\nAdded in March\n\n15.2 MB"
+
+
+def test_a_forms_labels_stay_with_their_fields():
+    rows = [("On start:", "Restore"), ("", "Opens the last tabs"), ("", "Needs a restart")]
+    rows += [("", "See the manual"), ("On exit:", "Ask"), ("", "Saves the tabs")]
+    lines = [
+        at(12 * x, y, text) for y, row in enumerate(rows) for x, text in enumerate(row) if text
+    ]
+    assert laid_out(*lines).split() == " ".join(map(" ".join, rows)).split()
+
+
+def test_a_value_does_not_come_into_a_sentence_that_wraps():
+    texts = "Shell", "The one that opens when you press the", "key for a new tab"
+    lines = [at(0, row * 0.9, text) for row, text in enumerate(texts)]
+    assert laid_out(*lines, at(50, 0.9, "zsh")) == "\n".join(texts) + "\n\nzsh"

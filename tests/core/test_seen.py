@@ -39,6 +39,8 @@ def test_texts_are_quoted_and_long_ones_cut():
 
 
 def test_doubts_and_scripts_are_named_and_a_plain_page_gets_nothing():
-    assert notes(words=(Word("Save", BOX, 0.4),)) == ""
+    assert notes(words=(Word("Save", BOX, 0.4), Word("Mac", BOX, 0.4, "Mac"))) == ""
     assert "'l0g' (or 'log')" in notes(words=(Word("l0g", BOX, 0.5, "log"),))
+    long = Word("x" * 90 + "l0g", BOX, 0.5, "x" * 90 + "log")
+    assert f"'…{'x' * 19}l0g' (or '…{'x' * 19}log')" in notes(words=(long,))
     assert "in Thai script" in notes(unread=(BOX,), scripts=("Thai",))

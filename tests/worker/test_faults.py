@@ -67,6 +67,18 @@ def test_a_small_image_does_not_wait_behind_a_long_scan(server, small, long_scan
     assert len(server.progress()) - before < 10
 
 
+def test_a_small_image_gets_a_spare_worker_while_one_request_takes_long(server, small):
+    server.ocr(small)
+    os.kill(worker := worker_of(server), signal.SIGSTOP)
+    calls = [server.start("ocr_image", target=small) for _ in range(2)]
+    try:
+        eventually(lambda: len(children(server.process.pid, "unlimited_ocr_worker")) == 2)
+        assert server.ocr(small)[1] == "Small image"
+    finally:
+        os.kill(worker, signal.SIGCONT)
+    assert [server.texts(call)[1] for call in calls] == ["Small image"] * 2
+
+
 def test_a_full_disk_costs_the_copy_but_not_the_text(connect, small, home):
     connect().ocr(small)
     server = connect(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))

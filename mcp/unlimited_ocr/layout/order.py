@@ -199,6 +199,8 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
             return [table]
         if not _are_panes(left, right, channel, rules):
             return None
+    if not channel.rule and _are_labels(left, right):
+        return None
     a, b = extent(left), extent(right)
     abreast = min(a.y1, b.y1) - max(a.y0, b.y0) > 0
     height = usual_height(lines)
@@ -209,13 +211,28 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
     ):
         return [left, right]
     # A row's value may be centred on its title and subtitle, and must not come between them.
-    between = not any(abs(a.box.y - b.box.y) < 0.25 * height for a in left for b in right)
+    paired = [a for a in left if any(abs(a.box.y - b.box.y) < 0.25 * height for b in right)]
+    between = not paired or (len(paired) == 1 and _wraps(paired[0], left))
     return (
         [left, right]
         if abreast
-        and (counts[0] >= 2 or (between and counts[1] <= 3))
+        and (counts[0] >= 2 or (between and counts[1] <= 4))
         and not _take_turns(bands, channel.x0)
         else None
+    )
+
+
+def _are_labels(left: list[Line], right: list[Line]) -> bool:
+    """A form's labels stay with their fields, however much help lies under each."""
+    return all(a.text.endswith(":") and any(level(a.box, b.box) for b in right) for a in left)
+
+
+def _wraps(line: Line, column: list[Line]) -> bool:
+    """Say whether a long line's sentence runs on just below it."""
+    box = line.box
+    below = (one for one in column if 0 < one.box.y - box.y < 1.7 * box.height)
+    return line.text.count(" ") >= 4 and any(
+        abs(one.box.x0 - box.x0) < box.height / 2 and one.text[0].islower() for one in below
     )
 
 

@@ -10,7 +10,7 @@ from ..page import Block, Page, Word
 DOUBTFUL = 0.5
 #: For those, one doubtful mark on a full screen is nearly always an icon.
 DOUBTFUL_SHARE = 0.02
-MAX_NAMED = 12
+MAX_NAMED, MAX_CHARS = 12, 40
 
 
 def unread_lines(page: Page) -> Iterator[str]:
@@ -28,11 +28,9 @@ def unread_lines(page: Page) -> Iterator[str]:
 
 def doubtful_words(page: Page) -> Iterator[str]:
     words = [word for block in page.blocks for word in _words(block)]
-    if open_words := [word for word in words if word.other is not None]:
+    if open_words := [word for word in words if word.other not in (None, word.text)]:
         open_words.sort(key=lambda word: word.confidence or 0)
-        pairs = list(
-            dict.fromkeys(f"{w.text[:60]!r} (or {(w.other or '')[:60]!r})" for w in open_words)
-        )
+        pairs = list(dict.fromkeys(_both(word.text, word.other or "") for word in open_words))
         more = f" and {len(pairs) - MAX_NAMED} more" * (len(pairs) > MAX_NAMED)
         yield f"Warning: doubtful: {', '.join(pairs[:MAX_NAMED])}{more}."
     elif page.regions is None:
@@ -46,6 +44,19 @@ def doubtful_words(page: Page) -> Iterator[str]:
         if len(weak) > DOUBTFUL_SHARE * len(words):
             shown = ", ".join(repr(text[:30]) for text in weak[:5])
             yield f"Warning: {len(weak)} doubtful word(s), such as {shown}. Try a region, or llama."
+
+
+def _both(text: str, other: str) -> str:
+    """Of a long word, show the part in which the readings differ."""
+    same = next(
+        (i for i, (a, b) in enumerate(zip(text, other)) if a != b), min(len(text), len(other))
+    )
+    start = max(same - MAX_CHARS // 2, 0) if max(len(text), len(other)) > MAX_CHARS else 0
+    first, second = (
+        "…" * bool(start) + one[start : start + MAX_CHARS] + "…" * (len(one) > start + MAX_CHARS)
+        for one in (text, other)
+    )
+    return f"{first!r} (or {second!r})"
 
 
 def _words(block: Block) -> tuple[Word, ...]:

@@ -1,13 +1,15 @@
 """Keep processes that answer one JSON line with another: started on demand, stopped when idle.
 
 Callers take turns in order of arrival, one request each, so a long document cannot hold up an
-image, and a crash or a hang costs only the request that was being worked on.
+image, and a crash or a hang costs only the request that was being worked on. While one request
+takes long, another caller may be given a spare process.
 """
 
 from __future__ import annotations
 
 import itertools
 import json
+import math
 import threading
 import time
 from collections import deque
@@ -24,12 +26,22 @@ CANCEL_GRACE_S = 0.7
 
 
 class Pool:
-    def __init__(self, name: str, start: Callable[[], Child], idle_s: float, size: int = 1) -> None:
+    def __init__(
+        self,
+        name: str,
+        start: Callable[[], Child],
+        idle_s: float,
+        size: int = 1,
+        spare_after_s: float = math.inf,
+    ) -> None:
         self._name, self._start, self._idle_s, self._size = name, start, idle_s, size
+        self._spare_after_s = spare_after_s
         self._changed = threading.Condition()
         self._queue: deque[object] = deque()
         self._idle: list[tuple[Child, float]] = []
-        self._busy = self._holds = 0
+        #: For each request that is being worked on, whose it is and when it began.
+        self._busy: dict[object, tuple[Call, float]] = {}
+        self._holds = 0
         self._reaping = self._closed = False
         self._ids = itertools.count(1)
 
@@ -71,14 +83,16 @@ class Pool:
         with call.on_cancel(self._wake), self._changed:
             self._queue.append(ticket)
             try:
-                while self._queue[0] is not ticket or self._busy >= self._size:
+                while self._queue[0] is not ticket or len(self._busy) >= self._size:
                     call.check()
-                    self._changed.wait()
+                    if (left_s := self._until_spare(call)) <= 0:
+                        break
+                    self._changed.wait(min(left_s, threading.TIMEOUT_MAX))
                 call.check()
             finally:
                 self._queue.remove(ticket)
                 self._changed.notify_all()
-            self._busy += 1
+            self._busy[ticket] = call.trunk, time.monotonic()
             child = self._idle.pop()[0] if self._idle else None
         try:
             if child and not child.running:
@@ -88,10 +102,20 @@ class Pool:
             yield child
         finally:
             with self._changed:
-                self._busy -= 1
+                del self._busy[ticket]
                 if child:
                     self._rest(child)
                 self._changed.notify_all()
+
+    def _until_spare(self, call: Call) -> float:
+        """A long document's own next page does not get the spare, or it would hold both."""
+        if len(self._busy) != self._size or any(
+            own is call.trunk for own, _ in self._busy.values()
+        ):
+            return math.inf
+        return (
+            max(since for _, since in self._busy.values()) + self._spare_after_s - time.monotonic()
+        )
 
     def _wake(self) -> None:
         with self._changed:

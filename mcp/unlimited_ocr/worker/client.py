@@ -31,6 +31,8 @@ _TUNING = {
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
 }
+#: Past this, starting a second worker is quicker than waiting for a large image to be read.
+SPARE_AFTER_S = 1.0
 #: What Python and ctypes say, in any language, of a Windows library that will not load.
 _DLL_FAILURES = ("DLL load failed", "or one of its dependencies")
 _REDISTRIBUTABLE = (
@@ -43,7 +45,11 @@ class Worker:
     def __init__(self, settings: Settings, processes: int = 1) -> None:
         self.settings, self.processes = settings, processes
         self._pool = Pool(
-            "The OCR worker", self._start, settings["idleTimeoutMs"] / 1000, processes
+            "The OCR worker",
+            self._start,
+            settings["idleTimeoutMs"] / 1000,
+            processes,
+            SPARE_AFTER_S,
         )
 
     @property
