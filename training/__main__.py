@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import argparse
-from importlib import import_module
+import math
 from pathlib import Path
 
-MODELS = ("finder", "recogniser", "classifier")
+MODELS = ("finder", "recogniser", "checker", "classifier")
 
 
 def main() -> None:
@@ -15,12 +15,15 @@ def main() -> None:
     steps = parser.add_subparsers(dest="step", required=True)
     render = steps.add_parser("render", help="render the pages that are missing")
     render.add_argument("--pages", type=int, required=True)
+    render.add_argument("--first", type=int, default=0, help="leave the pages before this one")
     render.add_argument(
         "--held-out", action="store_true", help="with the fonts and libraries kept for testing"
     )
     train = steps.add_parser("train", help="train a model, or go on training it")
-    train.add_argument("model", choices=MODELS)
+    train.add_argument("models", nargs="+", choices=MODELS, help="one, or the two that read lines")
     train.add_argument("--steps", type=int)
+    train.add_argument("--seconds", type=float, default=math.inf, help="end by then")
+    train.add_argument("--makers", type=int, default=0, help="processes that make samples")
     train.add_argument("--start", type=Path, help="a folder of whole weights to start from")
     export = steps.add_parser("export", help="write the checkpoints as ONNX, in 8 bits")
     export.add_argument("folder", type=Path)
@@ -31,7 +34,7 @@ def main() -> None:
     if given.step == "render":
         from .render import browser
 
-        browser.render(work, given.pages, given.held_out)
+        browser.render(work, given.pages, given.held_out, given.first)
         return
     if given.step == "evaluate":
         from .evaluation import evaluate as score
@@ -41,9 +44,9 @@ def main() -> None:
 
     import torch
 
-    from . import exporting, trainer
+    from . import classifier, exporting, finder, recogniser, trainer
 
-    tasks = {name: import_module(f"{__package__}.{name}").TASK for name in MODELS}
+    tasks = dict(zip(MODELS, (finder.TASK, recogniser.TASK, recogniser.CHECKER, classifier.TASK)))
     if given.step == "export":
         given.folder.mkdir(parents=True, exist_ok=True)
         for name, task in tasks.items():
@@ -51,13 +54,13 @@ def main() -> None:
                 exporting.export(name, task, work, given.folder)
         return
     torch.manual_seed(0)
-    task = tasks[given.model]
-    network = task.network()
-    if given.start:
-        exporting.restore(network, given.start / f"{given.model}.onnx")
-    trainer.train(
-        task, network, work / "pages", work / f"{given.model}.pt", given.steps or task.steps
-    )
+    task = tasks[given.models[0]]
+    if any(tasks[name].samples is not task.samples for name in given.models):
+        parser.error("only the recogniser and the checker can be trained together")
+    networks = {name: tasks[name].network() for name in given.models}
+    for name, network in networks.items() if given.start else ():
+        exporting.restore(network, given.start / f"{name}.onnx")
+    trainer.train(task, networks, work, given.steps or task.steps, given.seconds, given.makers)
 
 
 main()

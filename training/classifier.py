@@ -28,21 +28,30 @@ class Network(nn.Module):
         super().__init__()
         self.body = nn.Sequential(
             conv(6, 24, (4, 4), 2),
-            conv(24, 40, stride=2),
-            Residual(40),
-            conv(40, 64, stride=2),
-            conv(64, 96, (4, 4), padding=(0, 0)),
+            conv(24, 48, stride=2),
+            Residual(48),
+            conv(48, 80, stride=2),
+            Residual(80),
+            conv(80, 128, (4, 4), padding=(0, 0)),
         )
-        self.states_out = nn.Conv2d(96, len(STATES), 1)
+        self.states_out = nn.Conv2d(128, len(STATES), 1)
 
-    def forward(self, patches: Tensor) -> Tensor:
+    def forward(self, patches: Tensor) -> tuple[Tensor]:
         """A patch is shown as it is, for its colours, and at full contrast, for its shape."""
         x = patches.permute(0, 3, 1, 2).float() / 128 - 1
         shape = x - x.mean(dim=(2, 3), keepdim=True)
         shape = shape / (shape.abs().mean(dim=(1, 2, 3), keepdim=True) * 2 + 0.02)
         both = torch.cat([x, shape], dim=1)
-        states: Tensor = self.states_out(self.body(both))
-        return states.flatten(1)
+        return (self.states_out(self.body(both)).flatten(1),)
+
+
+class Exported(nn.Module):
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, patches: Tensor) -> Tensor:
+        return torch.softmax(self.network(patches)[0], 1)
 
 
 def samples(page: Page, rng: Random) -> Iterator[Sample]:
@@ -87,20 +96,9 @@ def _is_dash(box: Box) -> bool:
     return box[2] - box[0] > 3 * (box[3] - box[1])
 
 
-def loss(output: Tensor, states: Tensor) -> tuple[Tensor, dict[str, float]]:
-    wrong = float((output.argmax(1) != states).float().mean())
-    return functional.cross_entropy(output, states, reduction="none", label_smoothing=0.01), {
-        "wrong": wrong
-    }
+def loss(outputs: list[Tensor], states: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+    losses = functional.cross_entropy(outputs[0], states, reduction="none", label_smoothing=0.01)
+    return losses, {"wrong": (outputs[0].argmax(1) != states).float().mean()}
 
 
-TASK = Task(
-    Network,
-    samples,
-    loss,
-    lambda network: nn.Sequential(network, nn.Softmax(1)),
-    steps=18_000,
-    batch=128,
-    pool=20_000,
-    again=0.3,
-)
+TASK = Task(Network, samples, loss, Exported, steps=18_000, batch=128, pool=20_000)

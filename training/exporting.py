@@ -23,7 +23,7 @@ from .pages import Page
 from .task import Task
 
 #: For each model, the axes of its input that may have any length.
-FREE_AXES = {"finder": (1, 2), "recogniser": (2,), "classifier": (0,)}
+FREE_AXES = {"finder": (1, 2), "recogniser": (2,), "checker": (2,), "classifier": (0,)}
 #: The range of each layer's values is measured on a few samples from each of so many pages.
 MEASURED_PAGES, MEASURED_SAMPLES = 40, 3
 
@@ -31,7 +31,7 @@ MEASURED_PAGES, MEASURED_SAMPLES = 40, 3
 def export(name: str, task: Task, work: Path, folder: Path) -> None:
     """Normalisation is left unfolded in the whole file, so that training can go on from it."""
     network, whole = task.network(), work / "weights" / f"{name}.onnx"
-    network.load_state_dict(torch.load(work / f"{name}.pt")["network"])
+    network.load_state_dict(torch.load(work / f"{name}.pt", "cpu")["network"])
     rng, paths = Random(0), sorted((work / "pages").glob("*.page"))
     inputs = [
         sample[0][None]

@@ -22,7 +22,7 @@ from .task import Sample, Task
 from .wear import SMALLEST_PX, pick_scale, worn
 
 WIDTH_PX, HEIGHT_PX = 320, 224
-CROPS = 6
+CROPS = 12
 #: A line's band reaches this far above and below its middle.
 BAND_EMS = 0.19
 #: A gap wider than this ends a line.
@@ -46,12 +46,12 @@ class Network(nn.Module):
         super().__init__()
         self.down4 = nn.Sequential(conv(3, 32, (6, 6), 4), conv(32, 32))
         self.down8 = nn.Sequential(conv(32, 48, stride=2), Residual(48))
-        self.down16 = nn.Sequential(conv(48, 64, stride=2), Residual(64), Residual(64, (1, 5)))
-        self.down32 = nn.Sequential(conv(64, 80, stride=2), Residual(80), Residual(80, (1, 5)))
+        self.down16 = nn.Sequential(conv(48, 96, stride=2), Residual(96), Residual(96, (1, 5)))
+        self.down32 = nn.Sequential(conv(96, 128, stride=2), Residual(128), Residual(128, (1, 5)))
         self.from32, self.from16, self.from8 = (
-            nn.Conv2d(a, b, 1) for a, b in [(80, 64), (64, 48), (48, 32)]
+            nn.Conv2d(a, b, 1) for a, b in [(128, 96), (64, 48), (48, 32)]
         )
-        self.up16, self.up8 = conv(64, 64), conv(48, 48)
+        self.up16, self.up8 = conv(96, 64), conv(48, 48)
         self.up4 = nn.Sequential(conv(32, 32), conv(32, 48, (1, 1)))
         self.maps_out = nn.Conv2d(48, 6 + len(AREAS) + 4, 1)
         assert self.maps_out.bias is not None
@@ -164,18 +164,18 @@ def _area_maps(
 
 
 def loss(
-    outputs: tuple[Tensor, Tensor, Tensor],
+    outputs: list[Tensor],
     lines: Tensor,
     known: Tensor,
     areas: Tensor,
     symbols: Tensor,
-) -> tuple[Tensor, dict[str, float]]:
+) -> tuple[Tensor, dict[str, Tensor]]:
     entropy = functional.binary_cross_entropy_with_logits
     band, core = lines[:, 0] * known, areas[:, 0] / 255
-    weights = torch.tensor([WEIGHTS.get(name, 1.0) for name in AREAS])
+    weights = lines.new_tensor([WEIGHTS.get(name, 1.0) for name in AREAS])
     by_area = entropy(outputs[1], areas / 255, reduction="none").mean(dim=(2, 3)) * weights
     errors = (outputs[0][:, 1:] - lines[:, 1:]).abs() * band[:, None]
-    shifts = (outputs[2] - symbols).abs() * torch.tensor([0.4, 0.4, 1, 1])[:, None, None]
+    shifts = (outputs[2] - symbols).abs() * lines.new_tensor([0.4, 0.4, 1, 1])[:, None, None]
     parts = {
         "band": 2
         * (entropy(outputs[0][:, 0], lines[:, 0], reduction="none") * known).mean(dim=(1, 2)),
@@ -184,7 +184,7 @@ def loss(
         "place": 4 * (shifts.sum(1) * core).mean(dim=(1, 2)),
         **dict(zip(AREAS, by_area.unbind(1))),
     }
-    figures = {name: float(part.detach().mean()) for name, part in parts.items()}
+    figures = {name: part.mean() for name, part in parts.items()}
     return torch.stack(list(parts.values())).sum(0), figures
 
 

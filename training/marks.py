@@ -36,7 +36,13 @@ def draw_marks(image: Array, page: Page, rng: Random, count: int) -> list[Stroke
         shape = rng.choices([_box, _circle, _arrow, _underline, _highlight], [30, 16, 20, 10, 24])[
             0
         ]
-        for stroke in shape(box, width, rng):
+        drawn = shape(box, width, rng)
+        if rng.random() < 0.15:  # some tools set a mark off with a white edge or a shadow
+            edge, shift = rng.choice([((255, 255, 255), 0), ((150, 150, 150), 1.5)])
+            for name, points, own in drawn:
+                if name in ("outline", "arrow"):
+                    paint(image, (name, points + shift, own + 3 - shift), edge)
+        for stroke in drawn:
             if stroke[0] == "highlight":
                 _wash(image, stroke[1], rng)
             elif stroke[0] != "tip":
@@ -81,7 +87,8 @@ def _around(box: Box, rng: Random) -> Box:
     line = box[3] - box[1]
     left, top, right, bottom = (rng.uniform(0.15, 0.9) * line for _ in range(4))
     if rng.random() < 0.35:
-        right, bottom = right + rng.uniform(0, 12) * line, bottom + rng.uniform(0, 6) * line
+        more = line * rng.choice([1, 1, 2.5])
+        right, bottom = right + rng.uniform(0, 12) * more, bottom + rng.uniform(0, 6) * more
     return box[0] - left, box[1] - top, box[2] + right, box[3] + bottom
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import torch
 from torch import Tensor, nn
 
@@ -21,20 +23,23 @@ class Optimiser:
         """Take a step at this share of the full rate."""
         self.adam.param_groups[0]["lr"] = ADAM_RATE * share
         self.adam.step()
+        updates = defaultdict[torch.Size, list[tuple[Tensor, Tensor]]](list)
         for weight, momentum in zip(self._inner, self.momenta):
             assert weight.grad is not None
             momentum.lerp_(weight.grad, 1 - MOMENTUM)
-            update = _orthogonal(weight.grad.lerp(momentum, MOMENTUM).flatten(1))
-            weight.mul_(1 - MUON_RATE * share * DECAY)
-            weight.sub_(update.view(weight.shape), alpha=MUON_RATE * share)
+            updates[weight.shape].append((weight, weight.grad.lerp(momentum, MOMENTUM)))
+        for shape, pairs in updates.items():  # layers of one shape are worked on together
+            steps = _orthogonal(torch.stack([update for _, update in pairs]).flatten(2))
+            for (weight, _), step in zip(pairs, steps.reshape(-1, *shape)):
+                weight.mul_(1 - MUON_RATE * share * DECAY).sub_(step, alpha=MUON_RATE * share)
 
 
-def _orthogonal(matrix: Tensor) -> Tensor:
+def _orthogonal(matrices: Tensor) -> Tensor:
     """Bring all singular values near one, by Newton-Schulz iteration."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonal(matrix.T).T.contiguous()
-    x: Tensor = matrix / (matrix.norm() + 1e-12)
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonal(matrices.mT).mT
+    x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(4):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x

@@ -20,13 +20,11 @@ Sample = tuple[Array, ...]
 class Task:
     network: Callable[[], nn.Module]
     samples: Callable[[Page, Random], Iterator[Sample]]
-    #: From the network's output and the targets to each sample's loss, and figures to log.
-    loss: Callable[..., tuple[Tensor, dict[str, float]]]
+    #: From the network's outputs and the targets to each sample's loss, and figures to log.
+    loss: Callable[..., tuple[Tensor, dict[str, Tensor]]]
     #: Wraps the network in what the worker calls.
     exported: Callable[[nn.Module], nn.Module]
     steps: int
     batch: int
     #: How many samples are kept to draw from at random.
     pool: int
-    #: The share of a batch, those with the highest loss, that goes back into the pool.
-    again: float = 0.0

@@ -1,73 +1,84 @@
-"""Train one model on one core. A run that is stopped goes on from its last checkpoint."""
+"""Train models on one core, or on a GPU. A run that is stopped goes on from its last checkpoint."""
 
 from __future__ import annotations
 
 import time
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
-from random import Random
 
-import cv2
-import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from .feeding import Pool
 from .muon import Optimiser
-from .pages import Page
-from .task import Sample, Task
+from .task import Task
 
 WARM_UP_STEPS = 100
-#: The rate falls to zero over this last share of the steps. A model is poor until it has.
+#: The rate falls to zero over this last share of a run. A model is poor until it has.
 DECAY_SHARE = 0.65
-CHECKPOINT_STEPS = 250
+CHECKPOINT_S = 40
+#: On a GPU, batches and the pool are this many times as large.
+GPU_SCALE = 16
 
 
-def train(task: Task, network: nn.Module, pages: Path, checkpoint: Path, steps: int) -> None:
+class _Learner:
+    def __init__(self, network: nn.Module, checkpoint: Path) -> None:
+        network.to("cuda" if torch.cuda.is_available() else "cpu")
+        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._network, self._checkpoint, self._optimiser = network, checkpoint, Optimiser(network)
+        self._figures = defaultdict[str, list[Tensor]](list)
+        self.done = 0
+        if checkpoint.exists():
+            saved = torch.load(checkpoint, next(network.parameters()).device)
+            network.load_state_dict(saved["network"])
+            self._optimiser.adam.load_state_dict(saved["adam"])
+            self._optimiser.momenta, self.done = saved["momenta"], saved["step"]
+
+    def learn(self, task: Task, batch: list[Tensor], rate: float) -> Tensor:
+        with torch.autocast("cuda", torch.bfloat16, enabled=batch[0].is_cuda):
+            outputs = self._network(batch[0])
+        losses, figures = task.loss([output.float() for output in outputs], *batch[1:])
+        self._network.zero_grad()
+        losses.mean().backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(self._network.parameters(), 2)
+        self._optimiser.step(rate)
+        self.done += 1
+        for name, figure in figures.items():
+            self._figures[name].append(figure.detach())
+        return losses.detach()
+
+    def save(self) -> str:
+        """Also return the mean figures since the last time."""
+        state = {"network": self._network.state_dict(), "adam": self._optimiser.adam.state_dict()}
+        part = self._checkpoint.with_suffix(".part")
+        torch.save(state | {"momenta": self._optimiser.momenta, "step": self.done}, part)
+        part.replace(self._checkpoint)
+        means = [f"{name} {torch.stack(some).mean():.4f}" for name, some in self._figures.items()]
+        self._figures.clear()
+        return f"{self._checkpoint.stem} {self.done}: {' '.join(means)}"
+
+
+def train(
+    task: Task, networks: dict[str, nn.Module], work: Path, steps: int, seconds: float, makers: int
+) -> None:
+    """The networks share their batches. The run ends after `steps` or `seconds`, if that is less."""
+    started = saved = time.time()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    cv2.setNumThreads(1)
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser, done = Optimiser(network), 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
-        network.load_state_dict(saved["network"])
-        optimiser.adam.load_state_dict(saved["adam"])
-        optimiser.momenta, done = saved["momenta"], saved["step"]
-    rng = Random(f"{checkpoint.stem} {done}")
-    stream, pool = _stream(task, pages, rng), list[Sample]()
-    totals, started = Counter[str](), time.time()
-    for step in range(done + 1, steps + 1):
-        while len(pool) < min(task.pool, task.batch * (step - done + 20)):
-            pool.append(next(stream))
-        batch = [pool.pop(rng.randrange(len(pool))) for _ in range(task.batch)]
-        inputs, *targets = (torch.from_numpy(np.stack(part)) for part in zip(*batch))
-        losses, figures = task.loss(network(inputs), *targets)
-        network.zero_grad()
-        losses.mean().backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(network.parameters(), 2)
-        optimiser.step(min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps)))
-        # By chance, and not the very worst, or a sample that cannot be learnt would stay for ever.
-        hardest = losses.topk(round(2 * task.again * task.batch)).indices.tolist()[1:]
-        pool += [batch[index] for index in hardest if rng.random() < 0.5]
-        totals.update(figures | {"steps": 1})
-        if step % CHECKPOINT_STEPS == 0 or step == steps:
-            state = {"network": network.state_dict(), "adam": optimiser.adam.state_dict()}
-            torch.save(
-                state | {"momenta": optimiser.momenta, "step": step},
-                checkpoint.with_suffix(".part"),
-            )
-            checkpoint.with_suffix(".part").replace(checkpoint)
-            means = " ".join(f"{name} {totals[name] / totals['steps']:.4f}" for name in figures)
-            print(f"{checkpoint.stem} {step} ({time.time() - started:.0f} s): {means}", flush=True)
-            totals, started = Counter(), time.time()
-
-
-def _stream(task: Task, pages: Path, rng: Random) -> Iterator[Sample]:
-    """Pages are listed again now and then, so that those rendered meanwhile join in."""
-    while True:
-        paths = sorted(pages.glob("*.page"))
-        if not paths:
-            raise SystemExit(f"There are no pages in {pages}. Render some first.")
-        for path in rng.sample(paths, min(len(paths), 1500)):
-            yield from task.samples(Page.load(path), rng)
+    torch.set_float32_matmul_precision("high" if torch.cuda.is_available() else "highest")
+    torch.backends.cudnn.benchmark = True
+    learners = [_Learner(network, work / f"{name}.pt") for name, network in networks.items()]
+    done, scale = learners[0].done, GPU_SCALE if torch.cuda.is_available() else 1
+    seed = f"{[*networks]} {done} {seconds}"
+    with closing(Pool(task, work / "pages", seed, scale, makers)) as pool:
+        for step in range(done + 1, steps + 1):
+            left = min(1 - (step - 1) / steps, 1 - (time.time() - started) / seconds)
+            batch, rate = pool.draw(), min(step / WARM_UP_STEPS, 1, max(left, 0) / DECAY_SHARE)
+            pool.judge([learner.learn(task, batch, rate) for learner in learners][0])
+            if time.time() - saved > CHECKPOINT_S or step == steps or left <= 0:
+                for learner in learners:
+                    print(f"{learner.save()} ({pool.made} samples made)", flush=True)
+                saved = time.time()
+            if left <= 0:
+                return

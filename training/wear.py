@@ -12,7 +12,7 @@ from unlimited_ocr_worker.arrays import Array
 
 from .pages import Page
 
-SMALLEST_PX = 7.0
+SMALLEST_PX = 6.4
 
 
 def _usual_px(page: Page) -> float:
@@ -23,7 +23,7 @@ def pick_scale(page: Page, rng: Random, unchanged: float) -> float:
     if rng.random() < unchanged or not page.rows:
         return 1
     usual = _usual_px(page)
-    least = min(8.6 / usual, 1)
+    least = min(rng.choice([7.2, 8.6, 8.6]) / usual, 1)
     if least < 0.5 and rng.random() < 0.3:
         return 0.5
     return math.exp(rng.uniform(math.log(least), math.log(max(least, min(1.9, 26 / usual)))))
@@ -33,7 +33,7 @@ def worn(image: Array, page: Page, scale: float, rng: Random) -> Array:
     usual_px = _usual_px(page) * scale
     if scale != 1:
         ways = [cv2.INTER_AREA, cv2.INTER_AREA] if scale < 1 else []
-        ways += [cv2.INTER_LINEAR, cv2.INTER_CUBIC] if scale > 0.6 else []
+        ways += [cv2.INTER_LINEAR, cv2.INTER_CUBIC] if scale > 0.55 else []
         ways += [cv2.INTER_NEAREST_EXACT] if scale > 1.2 else []
         image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=rng.choice(ways))
     if rng.random() < 0.3:  # systems blend glyphs' edges differently
@@ -46,6 +46,9 @@ def worn(image: Array, page: Page, scale: float, rng: Random) -> Array:
         image = cv2.convertScaleAbs(image, None, rng.uniform(0.25, 0.6), rng.choice([0, 90]))
     elif chance < 0.16:  # large text is blurred as far as when a small capture is enlarged
         image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.4, 0.65) * max(usual_px / 13, 1))
+    elif chance < 0.21:  # some ways of shrinking sharpen
+        sharper = rng.uniform(0.3, 0.9)
+        image = cv2.addWeighted(image, 1 + sharper, cv2.GaussianBlur(image, (3, 3), 0), -sharper, 0)
     if rng.random() < 0.2:
         jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(45, 92)])[1]
         image = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))

@@ -22,6 +22,9 @@ CELLS = [(6, 13, True)] * 4 + [
     (9, 15, True),
     (6, 12, False),
     (10, 20, False),
+    (8, 16, False),
+    (8, 16, False),
+    (12, 24, False),
 ]
 WIDTH_PX, HEIGHT_PX = 720, 560
 
@@ -41,7 +44,7 @@ def terminal(rng: Random, texts: Texts) -> Page:
     code = texts.code(rng, count)
     for number in range(count):
         text = rng.choice([texts.output(rng), rng.choice(code)])[: WIDTH_PX // width - 1]
-        text = "".join(c if c.isascii() or c in "‘’“”" else " " for c in text)
+        text = "".join(c if c.isascii() or (c in "‘’“”" and has_bold) else " " for c in text)
         y, styles = (number + 1) * height, []
         bold, colour = False, theme.shade(1)
         for column, character in enumerate(text):

@@ -37,6 +37,10 @@ LIBRARIES: dict[str, dict[str, str]] = {
         kind: f'<label class=form-{name} style="margin:0;padding-right:0"><input type={tag} {{on}}><i class=form-icon></i></label>'
         for kind, name, tag in [("checkbox",) * 3, ("radio",) * 3, ("toggle", "switch", "checkbox")]
     },
+    "@blueprintjs/core/lib/css/blueprint.css": {
+        kind: f'<label class="bp5-control bp5-{name}" style="margin:0;display:flex"><input type={tag} {{on}}><span class=bp5-control-indicator style="margin-top:0;margin-right:0"></span></label>'
+        for kind, name, tag in [("checkbox",) * 3, ("radio",) * 3, ("toggle", "switch", "checkbox")]
+    },
     "98.css/dist/98.css": _LABELLED,
     "xp.css/dist/XP.css": _LABELLED,
     "7.css/dist/7.css": _LABELLED,

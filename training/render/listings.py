@@ -6,6 +6,7 @@ import re
 from html import escape
 
 from .parts import Pane, div, span
+from .themes import css, hsv, legible_on
 
 TOKEN = re.compile(r"\w+|\s+|.")
 
@@ -20,6 +21,8 @@ def code(pane: Pane) -> str:
     space = span(" ", f"background:{dot}") if rng.random() < 0.15 else " "
     after_sign = " " * rng.randrange(3)
     gutter = f"display:inline-block;width:3em;text-align:right;color:{theme.shade(rng.uniform(0.3, 0.7))};padding-right:{rng.uniform(0.3, 1):.1f}em;margin-right:{rng.uniform(0.4, 2):.1f}em;{pane.chance(0.3, f'border-right:{pane.line()}')}"
+    # Beside the numbers stand a compiler's bar, or an editor's breakpoints and folds.
+    bar, margin = pane.chance(0.12, rng.choice(["| ", "| ", "│ "])), rng.random() < 0.3
     rows = []
     for number, line in enumerate(pane.texts.code(rng, len(pane.rows()))):
         text = line.lstrip()
@@ -41,7 +44,12 @@ def code(pane: Pane) -> str:
         sign = rng.choice("+-  ") + after_sign if diff else ""
         fill = pane.chance(0.8 if sign.strip() else 0.03, f"background:{theme.wash(rng)}")
         count = "" if first is None else span(str(first + number), gutter)
-        rows.append(div(f"{count}{sign}{indent}{html} ", fill, "data-band"))
+        if margin:
+            fold = pane.symbols.widget(theme, rng.choice(["open", "closed", "expand", "fold"]))
+            icon = pane.chance(0.25, rng.choice([fold, fold, pane.symbols.icon(theme)]))
+            count += span(span(icon, "font-size:.8em"), "display:inline-block;width:1.4em")
+        fill += pane.chance(0.05, f";box-shadow:inset 0 0 0 {rng.randint(1, 2)}px {theme.shade(0.1)}")
+        rows.append(div(f"{count}{bar}{sign}{indent}{html} ", fill, "data-band"))
     return div("".join(rows), f"white-space:pre;{pane.mono}")
 
 
@@ -72,10 +80,39 @@ def terminal(pane: Pane) -> str:
             html = (
                 span(escape(rng.choice("$$??>%#--++!*❯✓✗")), look) + " " * rng.randint(1, 3) + html
             )
+        elif rng.random() < 0.04:  # a prompt's coloured segments, or an editor's keys
+            html = "".join(_segment(pane) for _ in range(rng.randint(1, 3))) + " " + html
         rows.append(
             rng.choices([html, pane.with_cursor(text), span(escape(text), inverse)], [30, 3, 1])[0]
         )
     return div("\n".join(rows), f"white-space:pre;{pane.chance(0.8, pane.mono)}")
+
+
+def _segment(pane: Pane) -> str:
+    rng, theme = pane.rng, pane.theme
+    if rng.random() < 0.4:
+        key = rng.choice(["^", "^", "M-", "F"]) + rng.choice("OOGXWRKUJTC_1")
+        inverse = f"background:{theme.shade(0.85)};color:{theme.shade(0)}"
+        return f"{span(key, inverse)} {pane.label()}  "
+    fill = hsv(rng.random(), rng.random(), rng.uniform(0.3, 1))
+    point = f"background:{css(fill)};clip-path:polygon(0 0,100% 50%,0 100%)"
+    text = escape(rng.choice([pane.texts.path, pane.texts.word])(rng))
+    return span(f" {text} ", f"background:{css(fill)};color:{css(legible_on(fill))}") + span(
+        " ", point
+    )
+
+
+def styles(pane: Pane) -> str:
+    """An inspector's list of settings, in which those that are overridden are struck out."""
+    rng, theme, rows = pane.rng, pane.theme, []
+    look, colour = rng.getrandbits(32), theme.colour(rng)
+    for _ in pane.rows():
+        name = span(escape(pane.texts.name(rng)), f"color:{colour}")
+        value = escape(pane.texts.value_kind(rng)(rng))
+        box = span(pane.symbols.control(theme, "checkbox", look), "font-size:.8em")
+        struck = pane.chance(0.5, "text-decoration:line-through")
+        rows.append(div(f"{box} {span(f'{name}: {value};', struck)}"))
+    return div("".join(rows), f"white-space:pre;{pane.chance(0.8, pane.mono)}")
 
 
 def framed(pane: Pane) -> str:

@@ -172,7 +172,7 @@ def form(pane: Pane) -> str:
         for _ in range(rng.randint(1, 3)):
             if kind == "field":
                 inner = "".join(
-                    span(pane.label() + rng.choice(["", ":", " *"])) + pane.field()
+                    span(pane.command() + rng.choice(["", ":", " *"])) + pane.field()
                     for _ in range(rng.randint(1, 2))
                 )
             elif kind == "buttons":
@@ -183,7 +183,7 @@ def form(pane: Pane) -> str:
                         pane.symbols.status()
                         if kind == "status"
                         else pane.symbols.control(theme, kind, look),
-                        span(pane.label(), "margin-right:1em"),
+                        span(pane.command(), "margin-right:1em"),
                     ]
                     for _ in range(rng.choice([1, 1, 2, 3]))
                 ]
@@ -234,7 +234,7 @@ def bars(pane: Pane) -> str:
             bar = span("", f"height:1.2em;border-left:{pane.line()}")
             makers = (
                 [lambda: pane.symbols.icon(theme)] * 5
-                + [lambda: span(pane.label())] * 3
+                + [lambda: span(pane.command())] * 3
                 + [pane.button, pane.field, pane.badge, pane.symbols.status]
             )
             items = [

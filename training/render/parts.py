@@ -38,6 +38,14 @@ class Pane:
     def label(self) -> str:
         return escape(self.texts.label(self.rng, self.language))
 
+    def command(self) -> str:
+        """Return a label. In some, the letter that is its key is underlined."""
+        text = self.texts.label(self.rng, self.language)
+        at = self.rng.choice([0, 0, self.rng.randint(0, len(text))])
+        if self.rng.random() > 0.25 or not text[at : at + 1].isalnum():
+            return escape(text)
+        return f"{escape(text[:at])}<u>{text[at]}</u>{escape(text[at + 1 :])}"
+
     def sentence(self) -> str:
         return escape(self.texts.sentence(self.rng, self.language))
 
@@ -62,7 +70,7 @@ class Pane:
             f"background:{css(strong)};color:{css(mix(legible_on(strong), hsv(rng.random(), 1, 1), 0.6))}": 0.7,
             f"background:{theme.shade(0.85)};color:{theme.shade(0)}": 1.5,
             f"outline:{self.line()}": 0.5,
-            "text-decoration:line-through": 1,
+            "text-decoration:line-through": 1.5,
             "font-weight:700": 4,
             "font-style:italic": 3,
             f"color:{theme.shade(0.45)}": 2,
@@ -70,10 +78,12 @@ class Pane:
         return span(html, rng.choices(list(styles), list(styles.values()))[0])
 
     def with_cursor(self, text: str) -> str:
-        at, theme = self.rng.randint(0, min(len(text), 40)), self.theme
+        text += self.chance(0.3, " ")
+        at, theme = min(self.rng.randint(0, 50), len(text)), self.theme
         style = self.rng.choice(
             [
                 f"background:{theme.shade(0.85)};color:{theme.shade(0)}",
+                f"background:{theme.shade(0.4)}",
                 f"box-shadow:-{self.rng.choice([1, 2])}px 0 {theme.shade(1)}",
                 f"box-shadow:inset {self.rng.choice([1, 2])}px 0 {theme.shade(1)}",
                 f"box-shadow:inset 0 0 0 1px {theme.shade(0.9)}",
@@ -108,9 +118,10 @@ class Pane:
             ]
         )
         shape = f"padding:{rng.uniform(0.05, 0.6):.2f}em {rng.uniform(0.3, 1.4):.1f}em;border-radius:{rng.choice([0, 3, 6, 30])}px"
-        text = rng.choice([self.label()] * 5 + ["OK", str(rng.randrange(120))])
+        text = rng.choice([self.command()] * 5 + ["OK", str(rng.randrange(120))])
+        icon = rng.choice([self.symbols.icon(theme), self.symbols.verb()])
         return span(
-            self.chance(0.2, self.symbols.icon(theme) + " ") + text,
+            self.chance(0.35, icon + " ") + text,
             f"{style};{shape};display:inline-block",
         )
 
@@ -124,6 +135,11 @@ class Pane:
                 f"border:{self.line()}",
             ]
         )
+        if rng.random() < 0.3:  # a step's number, or a count
+            fill = hsv(rng.random(), rng.choice([0, 0.8, 0.8]), rng.uniform(0.4, 0.9))
+            side = f"{rng.uniform(1.3, 2):.1f}em"
+            disc = f"display:inline-block;flex:none;text-align:center;width:{side};line-height:{side};border-radius:{rng.choice([50, 50, 10])}%"
+            return span(str(rng.randint(1, 12)), f"{disc};background:{css(fill)};color:#fff")
         text = rng.choice([escape(self.texts.name(rng)), self.label(), str(rng.randrange(99))])
         return span(
             text,
@@ -146,17 +162,20 @@ class Pane:
         ems = rng.randint(5, 18)
         if rng.random() < 0.3:  # a number to step up or down
             text, ems = str(rng.randrange(rng.choice([10, 10, 100]))), rng.randint(1, 5)
-        end = self.chance(
-            0.6,
-            span(
-                self.symbols.widget(
-                    theme, rng.choice(["open", "open", "choose", "choose", "close"])
-                ),
-                "margin-left:auto",
-            ),
-        )
+        widget = self.symbols.widget(theme, rng.choice(["open", "open", "choose", "choose", "close"]))
+        widget = rng.choice([widget, widget, widget, self.symbols.chooser(theme)])
+        end = self.chance(0.6, span(widget, "margin-left:auto"))
         style = f"display:inline-flex;align-items:center;min-width:{ems}em;{self.chance(0.3, f'background:{theme.shade(rng.uniform(-0.05, 0.1))};')}{rng.choice(['border'] * 5 + ['border-bottom'])}:{edge};border-radius:{rng.choice([0, 4, 7])}px;padding:{rng.uniform(0.05, 0.5):.2f}em {rng.uniform(0.15, 0.7):.2f}em"
         return span(span(text, self.chance(0.3, f"color:{theme.shade(0.45)}")) + end, style)
+
+    def side_tabs(self) -> str:
+        """Labels on their side are not read, and must give no letters."""
+        turn = self.rng.choice(["rotate(90) translate(4 -4)", "rotate(-90) translate(-110 14)"])
+        tabs = (
+            f'<svg style="display:block;width:20px;height:115px"><text transform="{turn}" fill=currentColor>{self.label()}</text></svg>'
+            for _ in range(3)
+        )
+        return div("".join(tabs), f"border-right:{self.line()}")
 
     def title_bar(self) -> str:
         theme = self.theme

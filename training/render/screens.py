@@ -17,6 +17,7 @@ KINDS: dict[Callable[[Pane], str], float] = {
     listings.code: 15,
     listings.terminal: 17,
     listings.framed: 3,
+    listings.styles: 2,
     panes.prose: 14,
     panes.table: 10,
     panes.menu: 11,
@@ -37,9 +38,10 @@ class Screens:
     symbols: Symbols
     #: The held-out libraries are made for light pages, and parts of them vanish on dark ones.
     light: bool = False
+    size: tuple[int, int] = (1200, 760)
 
-    def screen(self, width: int, height: int) -> str:
-        rng = self.rng
+    def screen(self) -> str:
+        rng, (width, height) = self.rng, self.size
         dark, margin = (
             rng.random() < 0.42,
             rng.choice([0, 0, 0, rng.randint(8, 50)]),
@@ -76,7 +78,7 @@ class Screens:
             features = ",".join(f"'{kind}{rng.randint(1, 11):02}'" for kind in ["cv", "ss"] * 3)
         spacing = 0 if rng.random() < 0.7 else rng.uniform(-0.025, 0.05)
         return (
-            f"font-family:'{family.name}','DejaVu Sans{' Mono' * mono}','{last}';--mono:{mono:d};"
+            f"font-family:'{family.name}','DejaVu Sans{' Mono' * mono}','{last}';"
             f"font-feature-settings:{features};letter-spacing:{spacing:.3f}em;"
             f"word-spacing:{0 if mono or rng.random() < 0.8 else rng.uniform(-0.06, 0.05):.3f}em"
         )
@@ -97,7 +99,7 @@ class Screens:
         style = (
             f"position:absolute;box-sizing:border-box;overflow:hidden;left:{x}px;top:{y}px;"
             f"width:{width}px;height:{height}px;{edge};padding:{rng.choice([0, 2, 6, 12, 20])}px;"
-            f"background:{css(theme.paper)};color:{css(theme.ink)};{self.font(False, language)};"
+            f"background:{theme.backdrop(rng)};color:{css(theme.ink)};{self.font(False, language)};"
             f"font-size:{size:.1f}px;line-height:{rng.triangular(1.0, 1.7, 1.2):.2f};"
             f"font-weight:{rng.choices([300, 400, 500, 700], [1, 15, 3, 1])[0]};"
             f"text-rendering:{rng.choice(['auto', 'geometricPrecision'])};"
@@ -108,6 +110,8 @@ class Screens:
         if rng.random() < 0.25:  # many panes are mostly empty
             room = f"width:{rng.randint(45, 100)}%;height:{rng.randint(25, 80)}%;margin:{rng.randint(0, 30)}px"
             html = div(html, f"{room};overflow:hidden")
+        if rng.random() < 0.06:
+            html = div(pane.side_tabs() + div(html, "flex:1;min-width:0"), "display:flex")
         if rng.random() < 0.25:
             thumb = f"top:{rng.randint(2, 50)}%;height:{rng.randint(5, 45)}%;width:{rng.randint(3, 9)}px"
             look = f"background:{theme.shade(0.3)};border-radius:{rng.choice([0, 5])}px"

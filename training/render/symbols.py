@@ -9,7 +9,7 @@ from random import Random
 
 from fontTools.ttLib import TTFont
 
-from .controls import PLAIN, STATES, box, stroke, svg, toggle
+from .controls import PLAIN, STATES, TICKS, box, stroke, svg, toggle
 from .themes import Theme, css, hsv
 
 ICON_FONTS = (
@@ -58,6 +58,7 @@ WIDGETS = {
         "M3.5 10l4.5-4.5l4.5 4.5",
     ],
     "expand": ["M3 3H13V13H3V3M5 8h6M8 5v6", "M3 3H13V13H3V3M5 8h6"],
+    "fold": ["M3 3H13V9L8 14L3 9V3M5.5 7h5", "M3 13H13V7L8 2L3 7V13M5.5 9h5"],
     "more": ["M3 8h.1M8 8h.1M13 8h.1", "M8 3v.1M8 8v.1M8 13v.1", "M2 4h12M2 8h12M2 12h12"],
     "add": ["M2 8h12M8 2v12"],
     "close": ["M3 3l10 10M13 3l-10 10", "M4.5 4.5l7 7M11.5 4.5l-7 7"],
@@ -68,20 +69,41 @@ WIDGETS = {
     ],
     "find": ["M10 10A4.5 4.5 0 1 0 9.9 10.1L14 14"],
 }
+#: Icons in colour, as older programs, file trees and brands have them.
+PICTURES = ("famfamfam-silk/dist/png", "material-icon-theme/icons", "simple-icons/icons")
+#: Controls that icon fonts have, off and on. Some libraries draw theirs with these.
+DRAWN = {
+    "checkbox": [
+        (1, "checkbox-blank-outline", "checkbox-marked"),
+        (1, "checkbox-blank-outline", "checkbox-outline"),
+        (2, "square", "check-square-2"),
+        (3, "checkbox-blank-line", "checkbox-fill"),
+        (4, "square", "check-square-fill"),
+    ],
+    "radio": [(1, "checkbox-blank-circle-outline", "radiobox-marked")],
+    "toggle": [(1, "toggle-switch-off", "toggle-switch"), (4, "toggle-off", "toggle-on")],
+}
 EMOJI = "📁📂📄🚀🎉🔥💡📦🔒🔍👍😀🐛✨🌐📝🔧⭐🐍🏠📊💻🕒🟢🔴🟡🖥🗑📌"
 
 
 @functools.cache
 def _icons(modules: Path) -> dict[str, list[tuple[int, int]]]:
-    """Return the font and code point of every icon, by meaning."""
+    """Return the font and code point of every icon, by meaning, and by its font and name."""
     icons: dict[str, list[tuple[int, int]]] = {}
     for font, path in enumerate(ICON_FONTS):
         for point, name in TTFont(modules / path).getBestCmap().items():
+            icons[f"{font} {name}"] = [(font, point)]
             plain = None if AMBIGUOUS.search(name) else "common" if COMMON.match(name) else "rare"
             meaning = next((key for key, names in MEANINGS.items() if names.match(name)), plain)
             if meaning and point >= 0xE000:
                 icons.setdefault(meaning, []).append((font, point))
     return icons
+
+
+@functools.cache
+def _pictures(folder: Path) -> list[str]:
+    unfit = re.compile(rf"{AMBIGUOUS.pattern}|accept|tick|cross|cancel|delete|stop|todo|verif")
+    return [path.as_uri() for path in sorted(folder.iterdir()) if not unfit.search(path.stem)]
 
 
 def font_faces(modules: Path) -> str:
@@ -101,6 +123,7 @@ def _wrapped(state: str, inner: str, style: str = "") -> str:
 class Symbols:
     def __init__(self, modules: Path, library: dict[str, str], rng: Random) -> None:
         self._icons, self._library, self._rng = _icons(modules), library, rng
+        self._pictures = [_pictures(modules / folder) for folder in PICTURES]
 
     def icon(self, theme: Theme) -> str:
         rng = self._rng
@@ -108,6 +131,10 @@ class Symbols:
             return self.widget(theme, rng.choice(list(WIDGETS)))
         if rng.random() < 0.1:
             return _wrapped("", rng.choice(EMOJI), "font-family:'Noto Color Emoji'")
+        if rng.random() < 0.22:
+            source = rng.choice(rng.choices(self._pictures, [5, 3, 1])[0])
+            size = rng.choice(["16px", f"{rng.uniform(1, 1.5):.2f}em"])
+            return _wrapped("", f'<img src="{source}" style="width:{size};height:{size}">')
         colour = rng.choice(["inherit", theme.shade(0.6), theme.colour(rng)])
         if rng.random() < 0.1:  # a window's button, an avatar, a swatch or a status light
             side, fill = rng.uniform(0.5, 1.1), css(hsv(rng.random(), rng.random(), 0.9))
@@ -126,6 +153,19 @@ class Symbols:
             else stroke(path, colour, rng.uniform(0.9, 2))
         )
         return _wrapped("", svg(16, 16, rng.uniform(0.8, 1.3), shape))
+
+    def chooser(self, theme: Theme) -> str:
+        """The filled square at the end of a macOS menu is no checkbox."""
+        rng = self._rng
+        arrows = stroke(rng.choice([WIDGETS["choose"][0], "M5 6.5l3 3l3-3"]), "#fff", 1.6)
+        square = f'<rect width=16 height=16 rx={rng.randint(1, 5)} fill="{css(theme.accent)}"/>'
+        return _wrapped("", svg(16, 16, rng.uniform(1, 1.4), square + arrows))
+
+    def verb(self) -> str:
+        """A tick or a cross in the colour of a button's label says what it does, and no state."""
+        if self._rng.random() < 0.5:
+            return self._glyph("", "cross", "inherit")
+        return _wrapped("", svg(16, 16, 1.2, stroke(self._rng.choice(TICKS), "currentColor", 2)))
 
     def status(self) -> str:
         rng = self._rng
@@ -148,9 +188,9 @@ class Symbols:
             return _wrapped(state, svg(16, 16, rng.uniform(0.9, 1.4), disc))
         return self._glyph(state, meaning, colour)
 
-    def _glyph(self, state: str, meaning: str, colour: str) -> str:
+    def _glyph(self, state: str, meaning: str, colour: str, ems: float = 0) -> str:
         font, point = self._rng.choice(self._icons[meaning])
-        style = f"font-family:i{font};color:{colour};font-size:{self._rng.uniform(0.9, 1.45):.2f}em"
+        style = f"font-family:i{font};color:{colour};font-size:{ems or self._rng.uniform(0.9, 1.45):.2f}em"
         return _wrapped(state, chr(point), style)
 
     def window_buttons(self, theme: Theme) -> str:
@@ -180,6 +220,11 @@ class Symbols:
         """Controls with the same `look` belong to one design."""
         on, design = self._rng.random() < 0.5, Random(look)
         faded = "opacity:.5" if self._rng.random() < 0.08 else ""
+        if not self._library and design.random() < 0.08:
+            font, *names = design.choice(DRAWN[kind])
+            colour = css(theme.accent) if on else theme.shade(design.uniform(0.4, 0.9))
+            ems = design.uniform(1.1, 1.7) * (1.5 if kind == "toggle" else 1)
+            return self._glyph(STATES[kind][on], f"{font} {names[on]}", colour, ems)
         markup = self._library.get(kind) or (PLAIN.get(kind) if design.random() < 0.15 else None)
         if markup:
             inner = markup.format(on="checked" * on, id=f"c{self._rng.getrandbits(32)}")

@@ -69,7 +69,7 @@ class Texts:
             if path.suffix in CODE and not foreign and ".min." not in path.name and path.is_file():
                 self._code.setdefault(path.suffix, []).append(path)
         manual = sorted(Path("/usr/share/doc/python3/html/_sources/").rglob("*.txt"))
-        text = " ".join(path.read_text(encoding="utf-8") for path in manual[::3])
+        text = " ".join(path.read_text(encoding="utf-8") for path in manual)
         self._prose = re.sub(r":[\w:]+:`|[`*]|[=\-^~+]{3,}|\.\. \S+::", "", text).split()
         self._words = [word.lower() for word in self._prose if word.isascii() and word.isalpha()]
         self._rare = sorted(set(self._words))
@@ -102,7 +102,7 @@ class Texts:
         words = [self.word(rng) for _ in range(rng.randint(1, 3))]
         if rng.random() < 0.2:
             words.append(
-                rng.choice(["id", "id", "ids", "url", "io", "ui", "api", "ok", "index", "all"])
+                rng.choice("id id id ids url io ui api ok index all field build info".split())
             )
         camel = "".join(map(str.title, words))
         joined = [mark.join(words) for mark in "_-."]
@@ -121,7 +121,7 @@ class Texts:
 
     def url(self, rng: Random) -> str:
         host = f"{self.word(rng)}.{rng.choice(['com', 'org', 'io', 'dev'])}"
-        host = rng.choice([host, host, f"localhost:{rng.randrange(9999)}", _address(rng)])
+        host = rng.choice([host, f"www.{host}", f"localhost:{rng.randrange(9999)}", _address(rng)])
         query = rng.choice(["", f"?{self.word(rng)}={_hash(rng)}&id={_count(rng)}", "#/"])
         return f"http{rng.choice(['s', ''])}://{host}/{self.word(rng)}{query}"
 
@@ -278,12 +278,13 @@ def _option(rng: Random) -> str:
 
 
 def _marks(rng: Random) -> str:
-    row = rng.choice("=-_*#.~^+─━?") * rng.randint(2, 14)
+    row = rng.choice("==--__**##..~~^^++──━━??█") * rng.randint(2, 14)
     return rng.choice([row, rng.choice(OPERATORS), rng.choice(OPERATORS), "^" + "~" * len(row)])
 
 
 def _sign(rng: Random) -> str:
-    return rng.choice(rng.choice([SIGNS, SIGNS, "→•·…—×›✔✖✘❱➜▸▾✅❌≠≤≥", "αβλπΔΣΩ┌┐┘┤┬┴┼"]))
+    signs = SIGNS.replace("█", "")  # alone, that is a cursor
+    return rng.choice(rng.choice([signs, signs, "→•·…—×›✔✖✘❱➜▸▾✅❌≠≤≥", "αβλπΔΣΩ┌┐┘┤┬┴┼"]))
 
 
 def _noise(rng: Random) -> str:

@@ -68,6 +68,16 @@ class Theme:
             ):
                 return css(colour)
 
+    def backdrop(self, rng: Random) -> str:
+        """Return a pane's background. Through some, a wallpaper shows."""
+        if rng.random() > 0.06:
+            return css(self.paper)
+        glows = (
+            f"radial-gradient(circle at {rng.randrange(100)}% {rng.randrange(100)}%,{self.wash(rng)},#0000 {rng.randint(15, 70)}%)"
+            for _ in range(3)
+        )
+        return f"{','.join(glows)},{css(self.paper)}"
+
     def wash(self, rng: Random) -> str:
         """Return a background that leaves the theme's text legible."""
         colour = hsv(rng.choice([0, 0.35, 0.6, rng.random()]), rng.choice([0, 1, 1, 1]), 0.8)

@@ -31,7 +31,7 @@
     if (!area(meet(boxOf(range.getBoundingClientRect()), view.clip))) return;
     const { ascent, size } = measure(style);
     const styles = [...view.styles];
-    if (style.getPropertyValue("--mono") === "1") styles.push("mono");
+    if (style.fontFamily.includes("DejaVu Sans Mono")) styles.push("mono");
     if (style.fontWeight >= 600) styles.push("bold");
     let run, offset = 0;
     for (const character of node.data) {
@@ -42,8 +42,8 @@
       const y = rect.top + ascent;
       const body = [rect.left, y - 0.7 * size, rect.right, y];
       const share = shown(body, view);
-      if (share < 0.8) {
-        if (share > 0.15 && character.trim()) truth.ignored.push(body);
+      if (share < 0.72) { // a sliver of a line is no text
+        if (share > 0.4 && character.trim()) truth.ignored.push(body);
         continue;
       }
       if (run?.y !== y) truth.runs.push((run = { y, size, styles, glyphs: [] }));
@@ -94,14 +94,15 @@
     if (style.overflowX !== "visible" && style.display !== "inline") view.clip = meet(view.clip, box);
     if ("raised" in dataset) view.styles = [...view.styles, "raised"];
     if (style.textDecorationStyle === "wavy") view.styles = [...view.styles, "wavy"];
-    if (style.textDecorationLine === "line-through") view.styles = [...view.styles, "struck"];
-    for (const child of element.childNodes) {
+    if (style.textDecorationLine.includes("line-through")) view.styles = [...view.styles, "struck"];
+    const slotted = element.assignedNodes?.({ flatten: true });
+    for (const child of slotted ?? (element.shadowRoot ?? element).childNodes) {
       if (child.nodeType === Node.TEXT_NODE) readText(child, style, view);
       else if (child.nodeType === Node.ELEMENT_NODE) visit(child, view);
     }
   }
 
   const clip = [0, 0, innerWidth, innerHeight];
-  visit(document.getElementById("screen"), { clip, covers: [], styles: [], paper: "" });
+  visit(document.getElementById("screen") ?? document.body, { clip, covers: [], styles: [], paper: "" });
   return JSON.stringify(truth);
 }
