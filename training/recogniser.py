@@ -84,7 +84,9 @@ def quick() -> Network:
 def careful() -> Network:
     """The checker reads only the words in doubt, so it can be four times as large."""
     stem = [conv(3, 32, (4, 4), 2), conv(32, 32), conv(32, 64, (4, 4), 2), Residual(64)]
-    return Network([*stem, conv(64, 256, (6, 1), padding=(0, 0))], 256, (1, 1, 2, 1, 4, 1, 7, 11, 2, 1))
+    return Network(
+        [*stem, conv(64, 256, (6, 1), padding=(0, 0))], 256, (1, 1, 2, 1, 4, 1, 7, 11, 2, 1)
+    )
 
 
 class Exported(nn.Module):

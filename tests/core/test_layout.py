@@ -121,3 +121,31 @@ def test_a_value_does_not_come_into_a_sentence_that_wraps():
     texts = "Shell", "The one that opens when you press the", "key for a new tab"
     lines = [at(0, row * 0.9, text) for row, text in enumerate(texts)]
     assert laid_out(*lines, at(50, 0.9, "zsh")) == "\n".join(texts) + "\n\nzsh"
+
+
+def test_the_borders_of_fields_do_not_part_them_from_their_labels():
+    lines = [at(0, 2 * row, text) for row, text in enumerate(["Name", "Schema", "Comment"])]
+    lines += [at(17, 0.1, "emp_admin"), at(17, 2.1, "public")]
+    walls = [(128, 40 * row - 6, 129, 40 * row + 22) for row in range(3)]
+    assert ruled(walls, *lines).split() == ["Name", "emp_admin", "Schema", "public", "Comment"]
+
+
+def test_a_side_bar_is_no_form():
+    lines = [at(0, 2 * row, text) for row, text in enumerate(["Inbox", "Sent", "Drafts"])]
+    lines += [at(17, 0, "Today"), at(17, 2.9, "Yesterday")]
+    read = ruled([(128, -6, 129, 110)], *lines)
+    assert read.split() == ["Inbox", "Sent", "Drafts", "Today", "Yesterday"]
+
+
+def test_centred_headings_belong_to_their_table():
+    rows = [["10.0.0.1", "alpha"], ["10.0.0.2", "beta"], ["10.0.0.3", "gamma"], ["10.0.0.4", "pi"]]
+    cells = [at(1 + 20 * x, y + 1, text) for y, r in enumerate(rows) for x, text in enumerate(r)]
+    rules = [(0, y, 400, y + 1) for y in (17, 37, 57, 77)]
+    read = ruled(rules, at(7, 0, "Address"), at(33, 0, "Name"), *cells)
+    assert read == markdown.table([["Address", "Name"], *rows])
+
+
+def test_a_list_of_ticked_boxes_is_no_table():
+    names = "parse", "write", "read", "close"
+    lines = [at(6 * x, y, text) for y, n in enumerate(names) for x, text in enumerate(("[x]", n))]
+    assert laid_out(*lines) == "\n".join(f"[x]  {name}" for name in names)

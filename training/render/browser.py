@@ -56,7 +56,10 @@ def render(work: Path, count: int, held_out: bool = False, first_page: int = 0) 
             program = rng.choice(PROGRAMS) if chance < 0.09 else None
             port = _free_port() if 0.09 <= chance < 0.115 else None
             engine = f"truetype:interpreter-version={rng.choice([35, 40])}"
-            debugging = [f"--remote-debugging-port={port}", f"--remote-allow-origins=http://127.0.0.1:{port}"]
+            debugging = [
+                f"--remote-debugging-port={port}",
+                f"--remote-allow-origins=http://127.0.0.1:{port}",
+            ]
             browser = playwright.chromium.launch(
                 executable_path=shutil.which("chromium"),
                 args=[*FLAGS, *(debugging if port else ())],

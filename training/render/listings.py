@@ -48,7 +48,9 @@ def code(pane: Pane) -> str:
             fold = pane.symbols.widget(theme, rng.choice(["open", "closed", "expand", "fold"]))
             icon = pane.chance(0.25, rng.choice([fold, fold, pane.symbols.icon(theme)]))
             count += span(span(icon, "font-size:.8em"), "display:inline-block;width:1.4em")
-        fill += pane.chance(0.05, f";box-shadow:inset 0 0 0 {rng.randint(1, 2)}px {theme.shade(0.1)}")
+        fill += pane.chance(
+            0.05, f";box-shadow:inset 0 0 0 {rng.randint(1, 2)}px {theme.shade(0.1)}"
+        )
         rows.append(div(f"{count}{bar}{sign}{indent}{html} ", fill, "data-band"))
     return div("".join(rows), f"white-space:pre;{pane.mono}")
 

@@ -162,7 +162,9 @@ class Pane:
         ems = rng.randint(5, 18)
         if rng.random() < 0.3:  # a number to step up or down
             text, ems = str(rng.randrange(rng.choice([10, 10, 100]))), rng.randint(1, 5)
-        widget = self.symbols.widget(theme, rng.choice(["open", "open", "choose", "choose", "close"]))
+        widget = self.symbols.widget(
+            theme, rng.choice(["open", "open", "choose", "choose", "close"])
+        )
         widget = rng.choice([widget, widget, widget, self.symbols.chooser(theme)])
         end = self.chance(0.6, span(widget, "margin-left:auto"))
         style = f"display:inline-flex;align-items:center;min-width:{ems}em;{self.chance(0.3, f'background:{theme.shade(rng.uniform(-0.05, 0.1))};')}{rng.choice(['border'] * 5 + ['border-bottom'])}:{edge};border-radius:{rng.choice([0, 4, 7])}px;padding:{rng.uniform(0.05, 0.5):.2f}em {rng.uniform(0.15, 0.7):.2f}em"

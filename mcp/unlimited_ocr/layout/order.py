@@ -12,6 +12,7 @@ from statistics import median
 from ..page import Block, Box
 from .flow import write_flow
 from .lines import Line, Row, Rules, aligned, extent, level, rows_of, usual_height
+from .pairing import heads, is_form
 from .tables import write_table
 
 CHANNEL_HEIGHTS = 0.85  # the narrowest undrawn channel, in line heights
@@ -53,6 +54,11 @@ def _cut(lines: list[Line], rules: Rules) -> list[list[Line] | Block]:
         if used.isdisjoint(span) and (
             parts := _divide(bands[span.start : span.stop], channel, rules)
         ):
+            above = span.start - 1
+            if len(parts) == 1 and above >= 0 and above not in used:
+                rows = rows_of(_flat(bands[above : span.stop]))
+                if heads(rows[0], rows[1:]) and (table := write_table(rows, rules)):
+                    span, parts = range(above, span.stop), [table]
             found[span.start] = span.stop, parts
             used.update(span)
     if not found:
@@ -199,7 +205,8 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
             return [table]
         if not _are_panes(left, right, channel, rules):
             return None
-    if not channel.rule and _are_labels(left, right):
+    is_wall = channel.rule and channel.rule.height > 2 * extent(lines).height
+    if (not channel.rule and _are_labels(left, right)) or (not is_wall and is_form(left, right)):
         return None
     a, b = extent(left), extent(right)
     abreast = min(a.y1, b.y1) - max(a.y0, b.y0) > 0

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..page import Box
 from .lines import Line, Rules, aligned, extent, level, rows_of, usual_height
+from .pairing import heads, is_form
 
 #: How far a border may fall short of the text beside it, in line heights.
 SHORT_HEIGHTS = 1.5
@@ -46,6 +47,7 @@ def _abreast(lines: list[Line], rules: Rules) -> list[list[Line]] | None:
             and right
             and len(left) + len(right) == len(lines)
             and not _are_cells(left, right, rule, rules)
+            and not is_form(left, right)
         ):
             return [left, right]
     return None
@@ -99,6 +101,8 @@ def _go_together(upper: list[Line], lower: list[Line]) -> bool:
     a, b = above[-1][0], below[0][0]
     if a.pitch and a.pitch == b.pitch and b.box.y - a.box.y < 2 * a.box.height:
         return True
+    if heads(above[-1], below):
+        return True
     fewer, more = sorted((max(above[-3:], key=len), max(below[:3], key=len)), key=len)
     matched = sum(any(aligned(x.box, y.box) for y in more) for x in fewer)
     under = sum(sum(x.box.x0 < y.box.x1 and y.box.x0 < x.box.x1 for y in more) == 1 for x in fewer)
@@ -121,6 +125,7 @@ def _floating(lines: list[Line], rules: Rules) -> list[list[Line]] | None:
             len(inside) > 2
             and beside
             and sum(any(level(a.box, b.box) for b in beside) for a in inside) < len(inside)
+            and not is_form(beside, inside)
         ):
             own = extent(inside)
             if all(line.box.x > own.x or line.box.y > frame.y0 for line in outside) and all(

@@ -32,13 +32,14 @@ def write_table(rows: list[Row], rules: Rules) -> Block | None:
     return finished("table", markdown.table(cells), [line for row in rows for line in row])
 
 
+def _filled(row: list[str]) -> int:
+    """Count the cells that have words. A ticked box and its label are no two columns."""
+    return sum(any(map(str.isalnum, cell)) for cell in row) - (row[0] == "[x]")
+
+
 def _is_real(cells: list[list[str]], rows: list[Row], rules: Rules) -> bool:
     """Tool bars, menus and logs also have text abreast, but few full rows, or no true columns."""
-    full = [
-        row
-        for row in cells
-        if sum(any(map(str.isalnum, cell)) for cell in row) > max(len(row) / 2, 1)
-    ]
+    full = [row for row in cells if _filled(row) > max(len(row) / 2, 1)]
     box = extent(line for row in rows for line in row)
     gridded = any(
         box.x0 < r.x < box.x1 and r.y0 < box.y < r.y1 for r in rules.down

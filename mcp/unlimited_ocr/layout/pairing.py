@@ -1,0 +1,48 @@
+"""Text that belongs together across a border: labels and their fields, headings and their columns."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from statistics import median
+
+from .lines import Line, Row, extent, rows_of, usual_height
+
+#: A row this near the one above, in line heights, goes on with it. A form's rows are further apart.
+WRAPPED_HEIGHTS = 1.6
+LABEL_WORDS = 5
+
+
+def is_form(left: list[Line], right: list[Line]) -> bool:
+    """Say whether each entry on the right has its label on the left, as no side bar would."""
+    height = usual_height(left)
+    labels = _entries(left, height)
+    if any(len(row) > 1 or row[0].pitch or row[0].text.count(" ") >= LABEL_WORDS for row in labels):
+        return False
+    levels = [row[0].box.y for row in labels]
+    # A sentence of help may stand under a field.
+    fields = [row for row in _entries(right, height) if row[0].text.count(" ") < LABEL_WORDS]
+    offsets = [min((row[0].box.y - y for y in levels), key=abs) for row in fields]
+    return (
+        len(fields) >= 2
+        and 2 * len(fields) >= len(labels)
+        and 2 * len(labels) > len(left)
+        and not any(row[0].text.endswith(":") or ": " in row[0].text for row in fields)
+        and abs(usual := median(offsets)) < 0.6 * height
+        and all(abs(offset - usual) < 0.5 * height for offset in offsets)
+    )
+
+
+def _entries(lines: list[Line], height: float) -> list[Row]:
+    rows = rows_of(lines)
+    steps = (b[0].box.y - a[0].box.y for a, b in zip(rows, rows[1:]))
+    return rows[:1] + [row for row, step in zip(rows[1:], steps) if step > WRAPPED_HEIGHTS * height]
+
+
+def heads(row: Row, below: list[Row]) -> bool:
+    """Say whether a row has one heading for each of the columns just below it."""
+    cells, height = max(below[:4], key=len), usual_height(row)
+    if len(row) < 2 or len(cells) != len(row) or sum(len(one) == len(row) for one in below) < 2:
+        return False
+    starts = [cell.box.x0 - height for cell in cells[1:]]
+    slots = [bisect_right(starts, (line.box.x + line.box.x1) / 2) for line in row]
+    return slots == [*range(len(row))] and extent(below[0]).y0 - extent(row).y1 < 2.5 * height
