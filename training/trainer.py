@@ -62,7 +62,7 @@ class _Learner:
 def train(
     task: Task, networks: dict[str, nn.Module], work: Path, steps: int, seconds: float, makers: int
 ) -> None:
-    """The networks share their batches. The run ends after `steps` or `seconds`, if that is less."""
+    """The networks share their batches. The run ends after `steps`, or sooner after `seconds`."""
     started = saved = time.time()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -75,7 +75,8 @@ def train(
         for step in range(done + 1, steps + 1):
             left = min(1 - (step - 1) / steps, 1 - (time.time() - started) / seconds)
             batch, rate = pool.draw(), min(step / WARM_UP_STEPS, 1, max(left, 0) / DECAY_SHARE)
-            pool.judge([learner.learn(task, batch, rate) for learner in learners][0])
+            losses = [learner.learn(task, batch, rate) for learner in learners]
+            pool.judge(losses[0])
             if time.time() - saved > CHECKPOINT_S or step == steps or left <= 0:
                 for learner in learners:
                     print(f"{learner.save()} ({pool.made} samples made)", flush=True)

@@ -1,4 +1,4 @@
-"""Text that belongs together across a border: labels and their fields, headings and their columns."""
+"""What belongs together across a border: labels and fields, headings and columns."""
 
 from __future__ import annotations
 
@@ -41,7 +41,8 @@ def _entries(lines: list[Line], height: float) -> list[Row]:
 def heads(row: Row, below: list[Row]) -> bool:
     """Say whether a row has one heading for each of the columns just below it."""
     cells, height = max(below[:4], key=len), usual_height(row)
-    if len(row) < 2 or len(cells) != len(row) or sum(len(one) == len(row) for one in below) < 2:
+    full = sum(len(one) == len(row) for one in below[:4])
+    if len(row) < 2 or len(cells) != len(row) or full < max(len(below[:4]) - 1, 2):
         return False
     starts = [cell.box.x0 - height for cell in cells[1:]]
     slots = [bisect_right(starts, (line.box.x + line.box.x1) / 2) for line in row]

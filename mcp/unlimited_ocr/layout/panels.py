@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..page import Box
-from .lines import Line, Rules, aligned, extent, level, rows_of, usual_height
+from .lines import Line, Row, Rules, aligned, extent, level, rows_of, usual_height
 from .pairing import heads, is_form
 
 #: How far a border may fall short of the text beside it, in line heights.
@@ -86,22 +86,19 @@ def _stacked(lines: list[Line], rules: Rules) -> list[list[Line]] | None:
     for line in lines:
         strips.setdefault(sum(y < line.box.y for y in floors), []).append(line)
     parts: list[list[Line]] = []
-    last: list[Line] = []
-    for _, strip in sorted(strips.items()):
-        if not last or not _go_together(last, strip):
+    rows = [rows_of(strip) for _, strip in sorted(strips.items())]
+    for index, own in enumerate(rows):
+        above, below = rows[index - 1], [row for some in rows[index : index + 4] for row in some]
+        if not index or not (_go_together(above, own) or heads(above[-1], below)):
             parts.append([])
-        parts[-1] += strip
-        last = strip
+        parts[-1] += (line for row in own for line in row)
     return parts if len(parts) > 1 else None
 
 
-def _go_together(upper: list[Line], lower: list[Line]) -> bool:
+def _go_together(above: list[Row], below: list[Row]) -> bool:
     """A table rules its rows, and an editor its current line."""
-    above, below = rows_of(upper), rows_of(lower)
     a, b = above[-1][0], below[0][0]
     if a.pitch and a.pitch == b.pitch and b.box.y - a.box.y < 2 * a.box.height:
-        return True
-    if heads(above[-1], below):
         return True
     fewer, more = sorted((max(above[-3:], key=len), max(below[:3], key=len)), key=len)
     matched = sum(any(aligned(x.box, y.box) for y in more) for x in fewer)
