@@ -18,6 +18,7 @@ from .regions import clipped
 MAX_PIXELS = 120_000_000  # a 108-megapixel photo, or a page 2,000 px wide and 60,000 px tall
 FORMATS = ["PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "ICO", "JPEG2000"]
 ORIENTATION_TAG = 274
+STRIPE_PX = 128
 Image.MAX_IMAGE_PIXELS = None  # checked here, with a message
 
 
@@ -86,23 +87,27 @@ def _opaque(image: Image.Image) -> Array:
     if not image.has_transparency_data:
         return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     pixels = np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
-    clear = cv2.bitwise_not(cv2.extractChannel(pixels, 3))
-    if not cv2.hasNonZero(clear):
-        return cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
-    behind = cv2.cvtColor(
-        cv2.convertScaleAbs(clear, None, _backdrop(pixels) / 255), cv2.COLOR_GRAY2RGB
-    )
-    shown = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2RGB)
-    return cv2.add(shown, behind, shown)
+    shown, alpha = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), cv2.extractChannel(pixels, 3)
+    if alpha.min() == 255:
+        return shown
+    grey = _backdrop(pixels, alpha)
+    for top in range(0, len(shown), STRIPE_PX):
+        rows = slice(top, top + STRIPE_PX)
+        # In most stripes of a window's capture, only the shadow at each side is not opaque.
+        ends = np.flatnonzero(np.diff(alpha[rows].min(axis=0) < 255, prepend=False, append=False))
+        for x0, x1 in ends.reshape(-1, 2) if len(ends) < 8 else [(ends[0], ends[-1])]:
+            part, cover = shown[rows, x0:x1], cv2.merge([alpha[rows, x0:x1]] * 3)
+            behind = cv2.convertScaleAbs(cover, None, -grey / 255, grey)
+            part[:] = cv2.add(cv2.multiply(part, cover, scale=1 / 255), behind)
+    return shown
 
 
-def _backdrop(pixels: Array) -> int:
+def _backdrop(pixels: Array, alpha: Array) -> int:
     """Return the grey that hides the least of what borders on transparency, as bare text does."""
     step = max(pixels.shape) // 2000 + 1  # a sample is enough, and captures with shadows are large
-    pixels = pixels[::step, ::step]
-    solid = (pixels[..., 3] > 100).view(np.uint8)
-    rim = solid - cv2.erode(solid, np.ones((3, 3), np.uint8))
-    greys = pixels[np.nonzero(rim.view(bool))] @ [0.3, 0.59, 0.11, 0]
+    solid = (alpha[::step, ::step] > 100).view(np.uint8)
+    rim = np.flatnonzero(solid > cv2.erode(solid, np.ones((3, 3), np.uint8)))
+    greys = pixels[::step, ::step][np.unravel_index(rim, solid.shape)] @ [0.3, 0.59, 0.11, 0]
     return min((255, 0, 128), key=lambda grey: np.count_nonzero(abs(greys - grey) < 60))
 
 

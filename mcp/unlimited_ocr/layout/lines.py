@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import median
 
 from ..page import Block, Box, around
@@ -26,6 +27,7 @@ class Line:
 
 
 Row = list[Line]
+_LEFT = attrgetter("box.x0")
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _joined(pieces: Iterable[Box], gap: float) -> list[Box]:
 
 
 def extent(lines: Iterable[Line]) -> Box:
-    return around(line.box for line in lines)
+    return around([line.box for line in lines])
 
 
 def usual_height(lines: Iterable[Line]) -> float:
@@ -86,7 +88,7 @@ def usual_height(lines: Iterable[Line]) -> float:
 
 def level(a: Box, b: Box) -> bool:
     """Say whether two boxes sit on one row of text."""
-    return min(a.y1, b.y1) - max(a.y0, b.y0) >= 0.55 * min(a.height, b.height)
+    return min(a.y1, b.y1) - max(a.y0, b.y0) >= 0.55 * min(a.y1 - a.y0, b.y1 - b.y0)
 
 
 def aligned(a: Box, b: Box) -> bool:
@@ -97,20 +99,22 @@ def aligned(a: Box, b: Box) -> bool:
 def rows_of(lines: Iterable[Line]) -> list[Row]:
     """Group lines into rows, top to bottom and each left to right."""
     rows: list[Row] = []
-    for line in sorted(lines, key=lambda line: line.box.y):
+    for line in sorted(lines, key=lambda line: line.box.y0 + line.box.y1):
         if rows and _belongs(line.box, rows[-1]):
             rows[-1].append(line)
         else:
             rows.append([line])
-    return [sorted(row, key=lambda line: line.box.x0) for row in rows]
+    return [sorted(row, key=_LEFT) for row in rows]
 
 
 def _belongs(box: Box, row: Row) -> bool:
-    nearest = min((line.box for line in row), key=lambda other: abs(other.x - box.x))
-    stacked = min(box.x1, nearest.x1) - max(box.x0, nearest.x0) > 0.5 * min(
-        box.width, nearest.width
-    )
-    return level(box, nearest) and not stacked
+    """This is where layout spends most of its time, so it does without Box's properties."""
+    x0, _, x1, _ = box
+    nearest = row[0].box
+    if len(row) > 1:
+        nearest = min(row, key=lambda line: abs(line.box[0] + line.box[2] - x0 - x1)).box
+    left, _, right, _ = nearest
+    return level(box, nearest) and min(x1, right) - max(x0, left) <= min(x1 - x0, right - left) / 2
 
 
 def finished(kind: str, text: str, lines: Sequence[Line]) -> Block:

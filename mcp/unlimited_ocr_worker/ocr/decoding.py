@@ -89,6 +89,8 @@ def _choices(frames: Frames) -> list[_Choice]:
     open_frames = np.flatnonzero(frames.chances[:, 1] > OPEN).tolist()
     for _, run in groupby(enumerate(open_frames), lambda pair: pair[1] - pair[0]):
         start, *rest = (frame for _, frame in run)
+        if not rest and _is_edge(path[start], frames.classes[start].tolist(), path[start + 2]):
+            continue
         span = slice(start, start + min(len(rest) + 1, LONGEST_CHOICE))
         paths = zip(
             product(*frames.classes[span].tolist()), product(*frames.chances[span].tolist())
@@ -102,6 +104,11 @@ def _choices(frames: Frames) -> list[_Choice]:
             (best, chance), (second, _) = totals.most_common(2)
             choices.append(_Choice(start, chance, ways[best], ways[second]))
     return choices
+
+
+def _is_edge(before: int, classes: list[int], after: int) -> bool:
+    """Most doubt is only over which frame a glyph begins or ends in."""
+    return before != after and {before, after} == set(classes)
 
 
 def _styled(word: Word, styles: Array) -> Word:
