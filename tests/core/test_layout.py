@@ -149,3 +149,12 @@ def test_a_list_of_ticked_boxes_is_no_table():
     names = "parse", "write", "read", "close"
     lines = [at(6 * x, y, text) for y, n in enumerate(names) for x, text in enumerate(("[x]", n))]
     assert laid_out(*lines) == "\n".join(f"[x]  {name}" for name in names)
+
+
+def test_values_that_are_centred_on_a_title_and_its_subtitle_share_their_row():
+    rows = [[f"file{n}.js", f"/static/v{n}", "GET", f"{n}0 kB"] for n in range(1, 5)]
+    places = (0, 0), (0, 0.9), (20, 0.45), (30, 0.45)
+    cells = (
+        at(x, 2.5 * n + y, text) for n, row in enumerate(rows) for (x, y), text in zip(places, row)
+    )
+    assert laid_out(*cells) == markdown.table([[f"{a} {b}", *rest] for a, b, *rest in rows])

@@ -303,6 +303,8 @@ def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:
     if any(line.numbered_from is not None for line in lines):
         return False
     left, right = _sides(lines, x)
+    if _are_centred(lines, x):
+        return True
     rows = rows_of(lines)
     paired = [row for row in rows if row[0].box.x < x <= row[-1].box.x]
     if len(paired) < 2:
@@ -319,6 +321,16 @@ def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:
     if _is_running_text(left) and _is_running_text(right):
         return False
     return not any(_is_prose(side) for side in (left, right))
+
+
+def _are_centred(lines: list[Line], x: float) -> bool:
+    """Say whether each row has a title with a subtitle, and single values at their middle."""
+    bands, centred = _bands(lines), 0
+    for band in bands:
+        left, right = _sides(band, x)
+        if left and right and len(band) > 2 and len(rows_of(band)) == 3:
+            centred += abs(extent(left).y - extent(right).y) < 0.25 * band[0].box.height
+    return centred >= max(2, 0.6 * len(bands))
 
 
 def _is_running_text(lines: list[Line]) -> bool:

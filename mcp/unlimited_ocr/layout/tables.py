@@ -9,6 +9,8 @@ from ..page import Block
 from .flow import join_wrapped
 from .lines import Row, Rules, aligned, extent, finished, usual_height
 
+#: A cell of one line that is centred on a cell of two is less than this from each.
+CENTRED_HEIGHTS = 0.85
 _SHORTCUT = re.compile(r"(Ctrl|Alt|Shift|Cmd|Win) ?\+|[⌘⌥⇧]|F\d\d?$")
 
 
@@ -100,6 +102,10 @@ def _are_one(a: tuple[float, float], b: tuple[float, float], rows: list[Row], ru
     return len(ruled) >= 2
 
 
+def _share_a_column(a: Row, b: Row) -> bool:
+    return any(x.box.x0 < y.box.x1 and y.box.x0 < x.box.x1 for x in a for y in b)
+
+
 def _continuations(rows: list[Row], rules: Rules) -> list[bool]:
     """Flag the rows of text that only continue the wrapped cells of the row above."""
     pairs = list(zip(rows, rows[1:]))
@@ -111,9 +117,12 @@ def _continuations(rows: list[Row], rules: Rules) -> list[bool]:
     usual = full[len(full) // 2] if full else 0
     by_rules = sum(ruled) >= max(2, 0.4 * len(pairs))
     return [False] + [
-        not parted
-        and len(row) < widest
-        and step < 2.2 * height
-        and (by_rules or step < 0.8 * usual)
-        for parted, step, (_, row) in zip(ruled, steps, pairs)
+        (step < CENTRED_HEIGHTS * height and not _share_a_column(above, row))
+        or (
+            not parted
+            and len(row) < widest
+            and step < 2.2 * height
+            and (by_rules or step < 0.8 * usual)
+        )
+        for parted, step, (above, row) in zip(ruled, steps, pairs)
     ]
