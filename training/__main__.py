@@ -24,7 +24,7 @@ def main() -> None:
     train.add_argument("--steps", type=int)
     train.add_argument("--seconds", type=float, default=math.inf, help="end by then")
     train.add_argument("--makers", type=int, default=0, help="processes that make samples")
-    train.add_argument("--start", type=Path, help="a folder of whole weights to start from")
+    train.add_argument("--start", type=Path, help="a folder of exported models to start from")
     export = steps.add_parser("export", help="write the checkpoints as ONNX, in 8 bits")
     export.add_argument("folder", type=Path)
     evaluate = steps.add_parser("evaluate", help="score exported models on the held-out pages")
@@ -44,7 +44,7 @@ def main() -> None:
 
     import torch
 
-    from . import classifier, exporting, finder, recogniser, trainer
+    from . import classifier, exporting, finder, recogniser, restoring, trainer
 
     tasks = dict(zip(MODELS, (finder.TASK, recogniser.TASK, recogniser.CHECKER, classifier.TASK)))
     if given.step == "export":
@@ -59,7 +59,7 @@ def main() -> None:
         parser.error("only the recogniser and the checker can be trained together")
     networks = {name: tasks[name].network() for name in given.models}
     for name, network in networks.items() if given.start else ():
-        exporting.restore(network, given.start / f"{name}.onnx")
+        restoring.restore(network, given.start / f"{name}.onnx", exporting.some_inputs(task, work))
     trainer.train(task, networks, work, given.steps or task.steps, given.seconds, given.makers)
 
 

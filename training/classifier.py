@@ -28,13 +28,12 @@ class Network(nn.Module):
         super().__init__()
         self.body = nn.Sequential(
             conv(6, 24, (4, 4), 2),
-            conv(24, 48, stride=2),
-            Residual(48),
-            conv(48, 80, stride=2),
-            Residual(80),
-            conv(80, 128, (4, 4), padding=(0, 0)),
+            conv(24, 40, stride=2),
+            Residual(40),
+            conv(40, 64, stride=2),
+            conv(64, 96, (4, 4), padding=(0, 0)),
         )
-        self.states_out = nn.Conv2d(128, len(STATES), 1)
+        self.states_out = nn.Conv2d(96, len(STATES), 1)
 
     def forward(self, patches: Tensor) -> tuple[Tensor]:
         """A patch is shown as it is, for its colours, and at full contrast, for its shape."""

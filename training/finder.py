@@ -46,12 +46,12 @@ class Network(nn.Module):
         super().__init__()
         self.down4 = nn.Sequential(conv(3, 32, (6, 6), 4), conv(32, 32))
         self.down8 = nn.Sequential(conv(32, 48, stride=2), Residual(48))
-        self.down16 = nn.Sequential(conv(48, 96, stride=2), Residual(96), Residual(96, (1, 5)))
-        self.down32 = nn.Sequential(conv(96, 128, stride=2), Residual(128), Residual(128, (1, 5)))
+        self.down16 = nn.Sequential(conv(48, 64, stride=2), Residual(64), Residual(64, (1, 5)))
+        self.down32 = nn.Sequential(conv(64, 80, stride=2), Residual(80), Residual(80, (1, 5)))
         self.from32, self.from16, self.from8 = (
-            nn.Conv2d(a, b, 1) for a, b in [(128, 96), (64, 48), (48, 32)]
+            nn.Conv2d(a, b, 1) for a, b in [(80, 64), (64, 48), (48, 32)]
         )
-        self.up16, self.up8 = conv(96, 64), conv(48, 48)
+        self.up16, self.up8 = conv(64, 64), conv(48, 48)
         self.up4 = nn.Sequential(conv(32, 32), conv(32, 48, (1, 1)))
         self.maps_out = nn.Conv2d(48, 6 + len(AREAS) + 4, 1)
         assert self.maps_out.bias is not None

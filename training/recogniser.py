@@ -110,14 +110,21 @@ def _script(character: str) -> int:
 _met = Counter[str]()
 
 
+def _kind(glyph: str, styles: int) -> str:
+    """A script that is only named counts as two glyphs."""
+    if classes_of(glyph[0]):
+        return glyph + "^" * (styles >> _RAISED)
+    return f"{script} {ord(glyph[0]) % 2}" if (script := _script(glyph[0])) else ""
+
+
 def _rare_pieces(rows: list[Row], rng: Random) -> Iterator[tuple[Row, slice]]:
     """Yield a few glyphs around the rarest characters, and rows of one mark, to show them again."""
     found = [(row, match) for row in rows for match in _GLYPH.finditer(row.text)]
-    keys = [match[0] + "^" * (int(row.styles[match.start()]) >> _RAISED) for row, match in found]
+    keys = [_kind(match[0], int(row.styles[match.start()])) for row, match in found]
     _met.update(keys)
     usual = RARE_SHARE * _met.total()
     for (row, match), key in zip(found, keys):
-        if (count := _met[key]) < usual and classes_of(match[0][0]):
+        if (count := _met[key]) < usual and key:
             # Hangul has thousands of syllables, which share their parts.
             times = 0.2 if "가" <= match[0] <= "힣" else min((usual / count) ** 0.5 - 1, 3)
             piece = next(piece for piece in row.pieces(2) if piece.stop > match.start())

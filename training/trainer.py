@@ -20,6 +20,7 @@ DECAY_SHARE = 0.65
 CHECKPOINT_S = 40
 #: On a GPU, batches and the pool are this many times as large.
 GPU_SCALE = 16
+HAS_BFLOAT16 = torch.cuda.is_available() or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class _Learner:
@@ -36,7 +37,7 @@ class _Learner:
             self._optimiser.momenta, self.done = saved["momenta"], saved["step"]
 
     def learn(self, task: Task, batch: list[Tensor], rate: float) -> Tensor:
-        with torch.autocast("cuda", torch.bfloat16, enabled=batch[0].is_cuda):
+        with torch.autocast(batch[0].device.type, torch.bfloat16, enabled=HAS_BFLOAT16):
             outputs = self._network(batch[0])
         losses, figures = task.loss([output.float() for output in outputs], *batch[1:])
         self._network.zero_grad()

@@ -227,7 +227,9 @@ def _messages(language: str) -> list[str]:
                     text = (key if language == "en" else text).split("\x04")[-1]
                     text = re.sub(r"%[\d$.*-]*l*[a-zA-Z]|_", "", unicodedata.normalize("NFC", text))
                     found.add(" ".join(text.split())[:110])
-    return sorted(text for text in found if len(text) > 1 and text.isprintable())
+    # Some catalogues repeat the English of what they have not translated.
+    own = (text for text in found if language not in UNREAD or not text.isascii())
+    return sorted(text for text in own if len(text) > 1 and text.isprintable())
 
 
 def _count(rng: Random) -> str:
