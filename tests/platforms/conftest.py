@@ -4,8 +4,8 @@ from rigs.platforms import PYTHONS
 
 
 @pytest.fixture
-def python39(need):
-    return need(str(PYTHONS / "oldest/bin/python3"))
+def python315(need):
+    return need(str(PYTHONS / "newest/bin/python3"))
 
 
 @pytest.fixture

@@ -29,14 +29,14 @@ def mirror(serve):
         "os": "linux",
         "libc": "gnu",
         "major": 3,
-        "minor": 13,
         "patch": 0,
         "prerelease": "",
         "url": f"{RELEASES}/1/python.tar.gz",
         "sha256": None,
         "variant": None,
     }
-    Path("listing.json").write_text(json.dumps({"the one": entry}))
+    listing = {str(minor): entry | {"minor": minor} for minor in (13, 14)}
+    Path("listing.json").write_text(json.dumps(listing))
     server.env = {
         "UV_PYTHON_INSTALL_MIRROR": server.url,
         "UV_PYTHON_DOWNLOADS_JSON_URL": os.path.abspath("listing.json"),
@@ -76,31 +76,37 @@ def setup_with(python, env, status=1, checkout=ROOT):
     return cli("setup", program=[python, checkout / "ocr_posted.py"], env=env, status=status)
 
 
-def test_a_new_intel_mac(python39, python313, mirror, home, real_environment):
-    """It has Python 3.9 alone, and gets its own pins, which are run here in their Linux builds."""
+def test_a_python_that_is_too_old_says_so(python313, bare):
+    assert "older than Python 3.14" in setup_with(python313, bare).stderr
+
+
+def test_a_new_intel_mac(python315, python313, mirror, home, real_environment):
+    """It has Python 3.15 alone, and gets its own pins, which are run here in their Linux builds."""
     checkout, user = Path("checkout").absolute(), Path("user").absolute()
     copy_product(checkout)
     pins = pins_for("darwin", "x86_64")
     (checkout / REQUIREMENTS.relative_to(ROOT)).write_text("\n".join(pins))
+    finding = checkout / "mcp/unlimited_ocr/worker/pythons.py"
+    finding.write_text(finding.read_text().replace("_IS_INTEL_MAC = ", "_IS_INTEL_MAC = True or "))
     mirror.archive = archive_of(python313)
     pip_cache = cli("-m", "pip", "cache", "dir", program=[sys.executable], env=real_environment)
     env = {**real_environment, **mirror.env, "OCR_HOME": str(home.path), "PATH": ""}
     env |= {f"XDG_{kind}_HOME": str(user) for kind in ("DATA", "BIN", "CACHE")}
     env["PIP_CACHE_DIR"] = pip_cache.stdout.strip()
 
-    done = setup_with(python39, env, 0, checkout)
+    done = setup_with(python315, env, 0, checkout)
     assert "Unlimited OCR is ready" in done.stdout
     assert f"uv will fetch Python 3.13 into {home.path / 'python'}" in done.stderr
     assert len(home.files("workers")) == 2, "the environment and the lock, without uv"
     assert not user.exists()
-    program = [python39, checkout / "ocr_posted.py"]
+    program = [python315, checkout / "ocr_posted.py"]
     assert "onnxruntime 1.23.2" in cli("status", program=program, env=env).stdout
     assert "shipped on Monday" in cli(DATA / "files/shipped.heic", program=program, env=env).stdout
 
     # An upgrade that changes the pins builds on the same Python.
     (checkout / REQUIREMENTS.relative_to(ROOT)).write_text("absent==1")
     env |= {"PIP_NO_INDEX": "1"}
-    assert "absent 1 for Python 3.13" in setup_with(python39, env, 1, checkout).stderr
+    assert "absent 1 for Python 3.13" in setup_with(python315, env, 1, checkout).stderr
     assert [request.path for request in mirror.seen] == ["/1/python.tar.gz"]
 
 
@@ -113,22 +119,22 @@ def test_a_missing_wheel_is_named_with_the_platform_and_no_python_is_blamed(bare
     assert len(named) == 1, error
     assert f"with-glibc{platform.libc_ver()[1]} ({platform.machine()})" in error
     assert "macOS 14" in error
-    assert ("3.11 or later" in error, mirror.seen) == (False, [])
+    assert ("3.13 or later" in error, mirror.seen) == (False, [])
 
 
-@pytest.mark.parametrize(("version", "has_venv"), [("3.15", True), ("3.12", False)])
-def test_a_python_that_is_too_new_or_has_no_venv_is_passed_over(python39, bare, version, has_venv):
+@pytest.mark.parametrize(("version", "has_venv"), [("3.16", True), ("3.14", False)])
+def test_a_python_that_is_too_new_or_has_no_venv_is_passed_over(python315, bare, version, has_venv):
     pretend("python3", version, has_venv)
-    said = setup_with(python39, bare).stderr
-    assert ("for Python 3.15" if has_venv else "install python3-venv") in said
+    said = setup_with(python315, bare).stderr
+    assert ("for Python 3.16" if has_venv else "install python3-venv") in said
     assert "uv will fetch Python" in said
 
 
 def test_a_python_that_cannot_be_fetched_leaves_nothing_and_says_what_to_do(
-    python39, bare, mirror, home
+    python315, bare, mirror, home
 ):
     Path("bin/uv").symlink_to(UV)
-    assert "install Python 3.13 yourself" in setup_with(python39, bare).stderr.splitlines()[-1]
+    assert "install Python 3.14 yourself" in setup_with(python315, bare).stderr.splitlines()[-1]
     assert mirror.seen
     assert (home.files("workers"), list(home.path.glob("python/cpython*"))) == (
         [home.path / "workers/lock"],
@@ -136,17 +142,17 @@ def test_a_python_that_cannot_be_fetched_leaves_nothing_and_says_what_to_do(
     )
 
 
-def test_without_venv_or_uv_nothing_can_be_fetched(python39, bare):
+def test_without_venv_or_uv_nothing_can_be_fetched(python315, bare):
     as_on_debian = "import runpy, sys; sys.modules['ensurepip'] = None; del sys.argv[0]; "
-    program = [python39, "-c", as_on_debian + "runpy.run_path(sys.argv[0], run_name='__main__')"]
+    program = [python315, "-c", as_on_debian + "runpy.run_path(sys.argv[0], run_name='__main__')"]
     said = cli(ROOT / "ocr_posted.py", "setup", program=program, env=bare, status=1).stderr
     assert "Install python3-venv, or uv" in said.splitlines()[-1]
 
 
-def test_a_chosen_python_that_does_not_fit_is_not_replaced(python39, bare, mirror, home):
-    home.configure(backends={"rapidocr": {"pythonPath": python39}})
+def test_a_chosen_python_that_does_not_fit_is_not_replaced(python315, bare, mirror, home):
+    home.configure(backends={"rapidocr": {"pythonPath": python315}})
     error = setup_with(sys.executable, bare).stderr
-    assert (python39 in error, "3.11 or later" in error, mirror.seen) == (True, True, [])
+    assert (python315 in error, "3.13 or later" in error, mirror.seen) == (True, True, [])
 
 
 @pytest.mark.parametrize("library", ["anydoc", "pypdfium2", "_pillow_heif"])

@@ -8,9 +8,9 @@ import pytest
 from rigs.platforms import REQUIREMENTS
 from rigs.product import cli
 from unlimited_ocr.worker.environment import libraries
-from unlimited_ocr.worker.pythons import FETCHED_VERSION, UV
+from unlimited_ocr.worker.pythons import UV
 
-VERSIONS = ("3.11", "3.12", FETCHED_VERSION, "3.14")
+VERSIONS = ("3.13", "3.14")
 #: By uv's names, with the Pythons of each.
 PLATFORMS = {
     "aarch64-apple-darwin": VERSIONS,

@@ -82,7 +82,7 @@ def test_a_new_user(wine, start, real_environment):
     """One test, so that the environment, which is slow to build there, is built once."""
     pip = ["-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "--dest", "wheels"]
     pins = [line.split()[0] for line in pins_for("win32", "AMD64")]
-    where = ["--platform", "win_amd64", "--python-version", "3.12"]
+    where = ["--platform", "win_amd64", "--python-version", "3.14"]
     cli(*pip, *where, *pins, program=[sys.executable], env=real_environment)
     env = {**wine.env, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wine.path("wheels")}
     env |= {"OCR_BACKEND": "rapidocr", "PIP_NO_COMPILE": "0"}  # to pip, 0 means not to compile

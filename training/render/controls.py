@@ -38,7 +38,7 @@ LIBRARIES: dict[str, dict[str, str]] = {
         for kind, name, tag in [("checkbox",) * 3, ("radio",) * 3, ("toggle", "switch", "checkbox")]
     },
     "@blueprintjs/core/lib/css/blueprint.css": {
-        kind: f'<label class="bp5-control bp5-{name}" style="margin:0;display:flex"><input type={tag} {{on}}><span class=bp5-control-indicator style="margin-top:0;margin-right:0"></span></label>'
+        kind: f'<label class="bp6-control bp6-{name}" style="margin:0;display:flex"><input type={tag} {{on}}><span class=bp6-control-indicator style="margin-top:0;margin-right:0"></span></label>'
         for kind, name, tag in [("checkbox",) * 3, ("radio",) * 3, ("toggle", "switch", "checkbox")]
     },
     "98.css/dist/98.css": _LABELLED,

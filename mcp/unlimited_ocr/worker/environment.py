@@ -15,7 +15,7 @@ from ..launch import PACKAGE
 
 WORKER = PACKAGE.with_name("unlimited_ocr_worker")
 REQUIREMENTS = WORKER / "requirements.txt"
-MIN_PYTHON = (3, 11)
+MIN_PYTHON = (3, 13)
 _PIN = re.compile(r"^([\w.-]+)==.*?(?:# import ([\w.]+))?$", re.M)
 
 
@@ -50,7 +50,7 @@ def worker_python(settings: Settings) -> str | None:
         return str(python_in(folder))
     if "pythonPath" in settings:
         return os.path.expanduser(str(settings["pythonPath"]))
-    if sys.version_info >= MIN_PYTHON and all(map(importlib.util.find_spec, top_level_modules())):
+    if all(map(importlib.util.find_spec, top_level_modules())):
         return sys.executable
     return None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -19,11 +20,12 @@ from ..home import home, private_folder
 from .environment import MIN_PYTHON, python_in, top_level_modules
 from .steps import Say, StepError, pip_into_new_venv, run_step
 
-#: The newest release that has all the wheels on every platform.
-FETCHED_VERSION = "3.13"
-UV = "uv==0.14.0"
+_IS_INTEL_MAC = sys.platform == "darwin" and platform.machine() == "x86_64"
+#: The newest release that onnxruntime has a wheel for.
+FETCHED_VERSION = "3.13" if _IS_INTEL_MAC else "3.14"
+UV = "uv==0.14.1"
 WANTED = "a 64-bit Python {}.{} or later".format(*MIN_PYTHON)
-_MINORS = (13, 12, 11, 14, 15)  # the newest releases are the last to get wheels
+_MINORS = (14, 13, 15)  # the newest releases are the last to get wheels
 #: It answers in JSON, which is ASCII: a path would otherwise come in Windows' code page.
 _PROBE = f"""
 import importlib.util as u, json, sys, sysconfig
