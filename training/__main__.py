@@ -1,7 +1,5 @@
 """The steps of making the models. `training/run` takes them all in order."""
 
-from __future__ import annotations
-
 import argparse
 import math
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Spell a character with the recogniser's classes. The worker's `spelling` goes the other way."""
 
-from __future__ import annotations
-
 import functools
 import unicodedata
 

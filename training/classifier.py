@@ -1,7 +1,5 @@
 """The classifier: from the patch around a symbol that the finder found to what it means."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from random import Random

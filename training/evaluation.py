@@ -1,7 +1,5 @@
 """Score exported models, through the worker's reader, on fonts and libraries kept from training."""
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Write a trained network as ONNX, in 8 bits."""
 
-from __future__ import annotations
-
 import logging
 import tempfile
 import warnings

@@ -1,7 +1,5 @@
 """Make samples from the pages, and keep the newest of them in a pool to draw batches from."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The finder: from an image to maps of its lines, symbols, borders and drawn marks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from random import Random

@@ -1,7 +1,5 @@
 """What the networks are built of."""
 
-from __future__ import annotations
-
 from torch import Tensor, nn
 
 Pair = tuple[int, int]

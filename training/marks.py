@@ -1,7 +1,5 @@
 """Draw on a page as a person would: boxes, circles, arrows, underlines and highlights."""
 
-from __future__ import annotations
-
 import math
 from random import Random
 

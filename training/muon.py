@@ -1,7 +1,5 @@
 """Muon, which steps along the orthogonalised momentum, for the inner layers; AdamW for the rest."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import torch

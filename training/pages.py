@@ -1,7 +1,5 @@
 """A rendered page and its truth, as it is stored between rendering and training."""
 
-from __future__ import annotations
-
 import pickle
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The recogniser: from a line's ink to characters, styles and scripts, frame by frame."""
 
-from __future__ import annotations
-
 import functools
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Load an exported model back into its network, to go on training from it."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """What the trainer needs to know of a model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random

@@ -1,7 +1,5 @@
 """Train models on one core, or on a GPU. A run that is stopped goes on from its last checkpoint."""
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from contextlib import closing

@@ -1,7 +1,5 @@
 """What happens to a screenshot before it is pasted: it is resized, compressed or scanned."""
 
-from __future__ import annotations
-
 import math
 from random import Random
 

@@ -1,18 +1,12 @@
 """One piece of work that can be cancelled and can report progress, and threads that share it."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Generic, TypeVar
 
 from .errors import CancelledError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Call:
@@ -62,7 +56,7 @@ class Call:
             child.cancel()
 
 
-class Task(Generic[R]):
+class Task[R]:
     """A result that a thread is working on. Unlike an executor's threads, it cannot delay exit."""
 
     def __init__(self, work: Callable[[], R]) -> None:
@@ -92,13 +86,13 @@ class Task(Generic[R]):
         return self._value
 
 
-def in_order(
+def in_order[T, R](
     work: Callable[[T, Call], R],
     items: Sequence[T],
     concurrency: int,
     call: Call,
     until: float | None = None,
-) -> Generator[R, None, None]:
+) -> Generator[R]:
     """Yield the results in order, working on `concurrency` items at a time.
 
     It ends early at the monotonic time `until`, though never before the first result. Whatever

@@ -1,7 +1,5 @@
 """Read config.json and the environment. Both are read afresh for each operation."""
 
-from __future__ import annotations
-
 import json
 import os
 from pathlib import Path

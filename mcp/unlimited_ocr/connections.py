@@ -1,7 +1,5 @@
 """HTTP requests that can be cancelled, and that end at a deadline however slowly bytes arrive."""
 
-from __future__ import annotations
-
 import base64
 import http.client
 import io
@@ -13,7 +11,7 @@ import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from .call import Call, Task
@@ -21,7 +19,6 @@ from .call import Call, Task
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-R = TypeVar("R")
 
 CONNECT_S = 10
 #: The longest that a cancellation or a deadline goes unnoticed.
@@ -74,7 +71,7 @@ class Deadline(NamedTuple):
     def allows(self, pause_s: float) -> bool:
         return time.monotonic() + pause_s <= self.until
 
-    def wait_for(self, work: Callable[[], R]) -> R:
+    def wait_for[R](self, work: Callable[[], R]) -> R:
         """For a step that nothing interrupts, such as looking a name up. It may be left running."""
         task = Task(work).start()
         while not task.wait(time.monotonic() + TURN_S):
@@ -93,10 +90,10 @@ class _Stream(io.RawIOBase):
         opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket, self._deadline = opened, deadline
 
-    def _in_turns(self, step: Callable[[], R]) -> R:
+    def _in_turns[R](self, step: Callable[[], R]) -> R:
         while True:
             self._deadline.check()
-            with suppress(socket.timeout):
+            with suppress(TimeoutError):
                 return step()
 
     def start_tls(self, host: str) -> None:

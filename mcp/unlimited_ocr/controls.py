@@ -1,7 +1,5 @@
 """Keep control codes in what was read from steering a terminal, however the text gets there."""
 
-from __future__ import annotations
-
 import re
 
 #: All but the tab, the line feed and the form feed.

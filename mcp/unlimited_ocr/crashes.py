@@ -4,8 +4,6 @@ The log has each frame and the exception's type. It never has the exception's me
 quote what was read.
 """
 
-from __future__ import annotations
-
 import sys
 import threading
 import time
@@ -28,7 +26,7 @@ def traced() -> Iterator[None]:
     """Within this, a bug is an `OcrError`, and so costs only the page, file or call that met it."""
     try:
         yield
-    except (OcrError, CancelledError):
+    except OcrError, CancelledError:
         raise
     except Exception as error:
         import traceback

@@ -1,7 +1,5 @@
 """The errors that users see. Each message says what failed and what to do about it."""
 
-from __future__ import annotations
-
 
 class OcrError(Exception):
     pass

@@ -1,7 +1,5 @@
 """Where the product keeps its state, and how it writes files."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """One operation: what was asked, and everything that is needed to do it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path

@@ -3,8 +3,6 @@
 `without` undoes exactly what `with_member` added. Text that does not parse raises `ValueError`.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

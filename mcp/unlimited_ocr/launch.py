@@ -1,7 +1,5 @@
 """The commands that start this very copy of the product, whether a checkout or a wheel."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """Write Markdown structures so that the text inside them stays text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

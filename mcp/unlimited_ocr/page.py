@@ -1,7 +1,5 @@
 """What every backend returns: a page of blocks, in the pixels of the upright image."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple

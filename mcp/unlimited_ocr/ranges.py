@@ -1,7 +1,5 @@
 """Ranges of pages, as in "1-3,7"."""
 
-from __future__ import annotations
-
 import re
 
 from .errors import OcrError, UsageError

@@ -1,7 +1,5 @@
 """Check JSON against the small part of JSON Schema that the tools and the config use."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

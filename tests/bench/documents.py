@@ -105,7 +105,7 @@ def _peak_of_all(name):
                 family = [pid for pid, (up, _) in processes().items() if process.pid in (pid, up)]
                 peaks |= {pid: peak_mb(pid) for pid in family}
                 process.wait(0.1)
-            except (OSError, IndexError, subprocess.TimeoutExpired):
+            except OSError, IndexError, subprocess.TimeoutExpired:
                 pass
     return sum(peaks.values())
 

@@ -5,7 +5,7 @@ import os
 import re
 import sqlite3
 import threading
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -59,7 +59,7 @@ def test_deepseek_gets_operators_and_gives_beijing_dates(server, providers):
 def test_recency(server, providers, name, days):
     for provider in ("deepseek", "exa"):
         server.call("web_search", query="q", recencyFilter=name, provider=provider)
-    day = datetime.now(timezone.utc).date() - timedelta(days)
+    day = datetime.now(UTC).date() - timedelta(days)
     assert providers[0].posts()[0]["query"] == f"q after:{day}"
     assert providers[1].posts()[0]["startPublishedDate"].startswith(str(day))
 

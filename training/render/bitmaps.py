@@ -1,7 +1,5 @@
 """Terminals in X11's bitmap fonts, which xterm uses by default and Chromium cannot draw."""
 
-from __future__ import annotations
-
 import io
 from random import Random
 

@@ -1,7 +1,5 @@
 """Render pages, a batch for each start of Chromium, since smoothing is set when it starts."""
 
-from __future__ import annotations
-
 import base64
 import json
 import os

@@ -1,7 +1,5 @@
 """Checkboxes, radio buttons and toggles: those of component libraries, and our own drawings."""
 
-from __future__ import annotations
-
 from random import Random
 
 from .themes import Theme, css, hsv, mix

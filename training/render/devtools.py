@@ -1,7 +1,5 @@
 """Chromium's own DevTools, looking at a page that is filled with made-up elements and messages."""
 
-from __future__ import annotations
-
 from html import escape
 from pathlib import Path
 from random import Random

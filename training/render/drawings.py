@@ -1,7 +1,5 @@
 """Charts, pictures and diagrams: what is neither text nor a mark that a person drew."""
 
-from __future__ import annotations
-
 import math
 from itertools import pairwise
 from random import Random

@@ -1,7 +1,5 @@
 """The fonts that pages are set in, and the ways in which a system may smooth them."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess

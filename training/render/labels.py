@@ -1,7 +1,5 @@
 """Turn what truth.js read from the DOM into a page's labels, in the screenshot's pixels."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from statistics import median_low
 from typing import Any

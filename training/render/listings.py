@@ -1,7 +1,5 @@
 """Panes of monospace text. Each returns more HTML than its pane holds."""
 
-from __future__ import annotations
-
 import re
 from html import escape
 

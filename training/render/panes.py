@@ -1,7 +1,5 @@
 """Panes of prose, controls and pictures. Each returns more HTML than its pane holds."""
 
-from __future__ import annotations
-
 from html import escape
 
 from . import drawings

@@ -1,7 +1,5 @@
 """A pane that is being filled, and the small parts that panes of every kind share."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from html import escape
 from random import Random

@@ -1,7 +1,5 @@
 """Real programs to show text in: the Monaco editor, xterm.js and a diff viewer."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Put panes together into a screen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random

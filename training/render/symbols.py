@@ -1,7 +1,5 @@
 """Icons and controls. Each stands in an element whose `data-symbol` says what it means."""
 
-from __future__ import annotations
-
 import functools
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What the pages say: source code, manuals, programs' translations, and made-up machine output."""
 
-from __future__ import annotations
-
 import functools
 import gettext
 import re

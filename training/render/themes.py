@@ -1,7 +1,5 @@
 """Random colours and type, within what programs really use."""
 
-from __future__ import annotations
-
 import colorsys
 from dataclasses import dataclass
 from random import Random

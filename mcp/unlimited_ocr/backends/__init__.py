@@ -1,7 +1,5 @@
 """The engines that turn an image into a page of blocks. Each is imported when first used."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from ..config import Settings

@@ -1,7 +1,5 @@
 """Use the model when its server answers, and the CPU otherwise. Only this backend falls back."""
 
-from __future__ import annotations
-
 import re
 import socket
 import threading

@@ -1,7 +1,5 @@
 """A user's own engine, behind the JSONL protocol."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Get an image ready for an engine other than our worker, with the worker's help if it is there."""
 
-from __future__ import annotations
-
 import binascii
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

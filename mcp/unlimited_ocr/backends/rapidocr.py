@@ -1,7 +1,5 @@
 """The CPU backend: RapidOCR's PP-OCRv6 models, run by our worker."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING

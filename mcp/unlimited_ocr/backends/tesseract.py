@@ -1,7 +1,5 @@
 """Tesseract, which has models for the scripts that the CPU backend lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import groupby

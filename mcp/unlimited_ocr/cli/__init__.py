@@ -1,7 +1,5 @@
 """The command line. Text goes to standard output, whole; all else goes to standard error."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

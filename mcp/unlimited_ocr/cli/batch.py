@@ -1,7 +1,5 @@
 """Read many files at once. With an output folder, a rerun skips what is already done."""
 
-from __future__ import annotations
-
 import glob
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Write to the terminal so that what was read cannot steer it."""
 
-from __future__ import annotations
-
 import io
 import shutil
 import sys

@@ -5,8 +5,6 @@ the options stood (null unless all was read), and the output's SHA-256. The last
 holds. A line may lack the SHA-256, and its output is then taken for the user's.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

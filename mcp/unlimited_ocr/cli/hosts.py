@@ -1,7 +1,5 @@
 """`install` and `uninstall`, and the state of a host for `status`."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterator
 

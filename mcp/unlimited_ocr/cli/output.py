@@ -1,7 +1,5 @@
 """A result as the command line prints it, or writes it to the file that `-o` names."""
 
-from __future__ import annotations
-
 import codecs
 import os
 from dataclasses import replace

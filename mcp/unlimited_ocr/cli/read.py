@@ -1,7 +1,5 @@
 """Read targets, files and folders."""
 
-from __future__ import annotations
-
 import argparse
 import glob
 import os

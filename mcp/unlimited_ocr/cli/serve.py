@@ -1,7 +1,5 @@
 """`serve`: become llama-server."""
 
-from __future__ import annotations
-
 from ..backends.model import launcher
 
 

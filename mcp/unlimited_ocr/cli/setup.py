@@ -1,7 +1,5 @@
 """`setup`: build the worker's environment, and prove it by reading an image."""
 
-from __future__ import annotations
-
 import argparse
 import compileall
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """`status`: what works, and the fix for what does not."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Choose how a file is read. What is neither an image nor a document, such as `.env`, is not."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..errors import OcrError

@@ -1,7 +1,5 @@
 """Turn a text file's bytes into text, with no guessing."""
 
-from __future__ import annotations
-
 import codecs
 import re
 

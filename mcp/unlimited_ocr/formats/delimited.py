@@ -1,7 +1,5 @@
 """CSV and TSV, as spreadsheets save them. Values are never reinterpreted."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """What every format gives: a file that is open, and whose pages can be read one by one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Read an EPUB, whose chapters are HTML."""
 
-from __future__ import annotations
-
 import binascii
 import io
 import posixpath

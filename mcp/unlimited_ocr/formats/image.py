@@ -1,7 +1,5 @@
 """An image file: one page, several in a TIFF, or the frames of an animation."""
 
-from __future__ import annotations
-
 from ..job import Image, Job
 from ..page import Page
 from ..sources.inputs import MAX_IMAGE_BYTES, Input

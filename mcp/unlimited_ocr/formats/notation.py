@@ -4,8 +4,6 @@ A reader puts marks around such text, piece by piece, and `resolve` writes the r
 are Unicode's noncharacters. The worker has the same ones, in its `documents.notation`.
 """
 
-from __future__ import annotations
-
 import re
 
 RAISED, LOWERED, STRUCK = "\ufdd0{}\ufdd1", "\ufdd2{}\ufdd3", "\ufdd4{}\ufdd5"

@@ -1,7 +1,5 @@
 """Read Word, PowerPoint, Excel, OpenDocument, RTF and EPUB files, and their pictures."""
 
-from __future__ import annotations
-
 import binascii
 import time
 from dataclasses import replace

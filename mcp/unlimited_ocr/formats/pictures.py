@@ -1,7 +1,5 @@
 """Read the text in a picture that is part of a document."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Write a sheet as a table without its empty stretches, or as its cells one by one."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """SRT and WebVTT, as one line for each cue with the time that it starts."""
 
-from __future__ import annotations
-
 import html
 import re
 

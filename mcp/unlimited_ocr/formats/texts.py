@@ -1,7 +1,5 @@
 """Read the formats that go by their extension: text formats, audio, and a user's own."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Callable

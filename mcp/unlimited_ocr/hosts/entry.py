@@ -1,7 +1,5 @@
 """Add our MCP entry to the text of an opencode config, and take it out again."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

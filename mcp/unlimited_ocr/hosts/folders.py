@@ -1,7 +1,5 @@
 """Where the hosts keep their settings."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -3,8 +3,6 @@
 A record of what was written tells our files from the user's, and from those edited since.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """What each host needs: which files, and where its MCP entry goes."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Arrange measured lines into reading order, and write them as paragraphs, code and tables."""
 
-from __future__ import annotations
-
 from ..page import Block, Page
 from .gutters import attach_gutters
 from .lines import Line, Rules, usual_height

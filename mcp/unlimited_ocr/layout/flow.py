@@ -1,10 +1,8 @@
 """Write the rows of one column: monospace rows in a fence, the others as paragraphs."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from .. import markdown
@@ -41,9 +39,9 @@ def _pitches(rows: list[Row]) -> list[float | None]:
         last = pitch or last
         pitches.append(pitch)
     known = [i for i, pitch in enumerate(pitches) if pitch]
-    for a, b in zip(known, known[1:]):
+    for a, b in pairwise(known):
         boxes = [extent(row) for row in rows[a : b + 1]]
-        tight = all(y.y - x.y < 3.6 * boxes[0].height for x, y in zip(boxes, boxes[1:]))
+        tight = all(y.y - x.y < 3.6 * boxes[0].height for x, y in pairwise(boxes))
         if pitches[a] == pitches[b] and b - a <= 4 and tight:
             pitches[a:b] = [pitches[a]] * (b - a)
     return pitches
@@ -58,7 +56,7 @@ def _code(rows: list[Row], pitch: float, rules: Rules) -> Block:
     margin = min(x for line, x in starts.items() if line.pitch)
     margin -= pitch * round((margin - min(starts.values())) / pitch)
     levels = [median(line.box.y for line in row) for row in rows]
-    steps = sorted(b - a for a, b in zip(levels, levels[1:]))
+    steps = sorted(b - a for a, b in pairwise(levels))
     height = usual_height(starts)
     leading = steps[len(steps) // 5] if steps else height
     if leading > 2.3 * height:  # every row is followed by a blank one
@@ -89,7 +87,7 @@ def _width(text: str) -> int:
 
 def _paragraphs(rows: list[Row], rules: Rules) -> Iterator[Block]:
     boxes = [extent(row) for row in rows]
-    steps = [b.y - a.y for a, b in zip(boxes, boxes[1:])]
+    steps = [b.y - a.y for a, b in pairwise(boxes)]
     height = usual_height(line for row in rows for line in row)
     leading = min(sorted(steps)[len(steps) // 4], 1.9 * height) if steps else height
     ranks = [min(part.heading for line in row for part in line.parts) for row in rows]
@@ -109,7 +107,7 @@ def _paragraphs(rows: list[Row], rules: Rules) -> Iterator[Block]:
 
 def _row_text(row: Row) -> str:
     text = row[0].text
-    for before, line in zip(row, row[1:]):
+    for before, line in pairwise(row):
         apart = line.box.x0 - before.box.x1 > 1.2 * max(line.box.height, before.box.height)
         text += ("  " if apart else " ") + line.text
     return text

@@ -1,9 +1,8 @@
 """Tie an editor's line numbers to their code, so that no later step can part them."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
+from itertools import pairwise
 from statistics import median
 
 from ..page import Box
@@ -87,7 +86,7 @@ def _gutters(lines: list[Line]) -> list[list[Line]]:
         column
         for column in columns
         if len(column) >= MIN_NUMBERS
-        and sum(int(b.text) - int(a.text) == 1 for a, b in zip(column, column[1:]))
+        and sum(int(b.text) - int(a.text) == 1 for a, b in pairwise(column))
         >= 0.6 * (len(column) - 1)
     ]
 

@@ -1,7 +1,5 @@
 """The pieces that layout works with: lines, the rows that they form, and drawn rules."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -4,9 +4,8 @@ A channel is a strip of white space with text on both sides. It either separates
 columns, which are read one after the other, or the cells of a table, or nothing.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 from ..page import Block, Box
@@ -161,7 +160,7 @@ def _trimmed(channel: _Channel, bands: list[Row], rules: Rules, height: float) -
         breaks |= {i for i in ruled if _is_bar(bands, i, channel)}
     edges = [channel.start, *sorted(breaks), channel.end]
     pieces = []
-    for start, end in zip(edges, edges[1:]):
+    for start, end in pairwise(edges):
         paired = [
             i for i in range(start, end) if boxes[i].x0 < channel.x0 and boxes[i].x1 > channel.x1
         ]
@@ -287,7 +286,7 @@ def _share_a_grid(left: list[Line], right: list[Line]) -> bool:
     if abs(median(line.pitch or 0 for line in sides[0]) / pitch - 1) >= 0.02:
         return False
     levels = [row[0].box.y for row in rows_of(sides[0])]
-    steps = [b - a for a, b in zip(levels, levels[1:])]
+    steps = [b - a for a, b in pairwise(levels)]
     if len(steps) >= 3 and median(steps) < TERMINAL_HEIGHTS * usual_height(sides[0]):
         return True
     edge = max(line.box.x1 for line in sides[0])
@@ -309,7 +308,7 @@ def _is_tabular(lines: list[Line], x: float, rules: Rules) -> bool:
     paired = [row for row in rows if row[0].box.x < x <= row[-1].box.x]
     if len(paired) < 2:
         return False
-    ruled = sum(rules.parts(a, b) for a, b in zip(rows, rows[1:]))
+    ruled = sum(rules.parts(a, b) for a, b in pairwise(rows))
     if ruled >= max(2, 0.4 * (len(rows) - 1)):
         return True
     fewer, more = sorted((len(rows_of(left)), len(rows_of(right))))

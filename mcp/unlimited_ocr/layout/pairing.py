@@ -1,8 +1,7 @@
 """What belongs together across a border: labels and fields, headings and columns."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
+from itertools import pairwise
 from statistics import median
 
 from .lines import Line, Row, extent, rows_of, usual_height
@@ -34,7 +33,7 @@ def is_form(left: list[Line], right: list[Line]) -> bool:
 
 def _entries(lines: list[Line], height: float) -> list[Row]:
     rows = rows_of(lines)
-    steps = (b[0].box.y - a[0].box.y for a, b in zip(rows, rows[1:]))
+    steps = (b[0].box.y - a[0].box.y for a, b in pairwise(rows))
     return rows[:1] + [row for row, step in zip(rows[1:], steps) if step > WRAPPED_HEIGHTS * height]
 
 

@@ -1,7 +1,5 @@
 """Part a screen at its drawn borders: into bars, panes and the windows that float over them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ..page import Box

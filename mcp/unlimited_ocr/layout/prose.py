@@ -1,7 +1,5 @@
 """Undo a printed page's line breaks, so that sentences and words can be found and quoted."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,8 +1,7 @@
 """Put the lines of a table into cells, leaving empty ones in place."""
 
-from __future__ import annotations
-
 import re
+from itertools import pairwise
 
 from .. import markdown
 from ..page import Block
@@ -108,7 +107,7 @@ def _share_a_column(a: Row, b: Row) -> bool:
 
 def _continuations(rows: list[Row], rules: Rules) -> list[bool]:
     """Flag the rows of text that only continue the wrapped cells of the row above."""
-    pairs = list(zip(rows, rows[1:]))
+    pairs = list(pairwise(rows))
     ruled = [rules.parts(a, b) for a, b in pairs]
     height = usual_height(line for row in rows for line in row)
     steps = [extent(b).y - extent(a).y for a, b in pairs]

@@ -1,7 +1,5 @@
 """Put a page in reading order, with its insets. This is the one caller of layout."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ..layout import lay_out

@@ -1,7 +1,5 @@
 """Put rendered pages together into one result, with their warnings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import accumulate
 

@@ -1,7 +1,5 @@
 """Say what differs between two images."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ..backends.rapidocr import page_of, placer, reader_settings

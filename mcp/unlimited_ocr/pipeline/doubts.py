@@ -1,7 +1,5 @@
 """Name in the header what could not be read, and the words that may be wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ..page import Block, Page, Word

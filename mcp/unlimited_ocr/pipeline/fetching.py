@@ -1,7 +1,5 @@
 """Read a URL: with our own reader first, and through DeepSeek if the page shuts that out."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from urllib.parse import urlsplit

@@ -1,7 +1,5 @@
 """Start jobs. Backends stay alive between them, until their settings change."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager

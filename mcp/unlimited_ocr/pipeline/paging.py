@@ -1,7 +1,5 @@
 """Read the pages of one file several at a time, so that one that fails costs only itself."""
 
-from __future__ import annotations
-
 from contextlib import closing
 
 from ..call import Call, in_order

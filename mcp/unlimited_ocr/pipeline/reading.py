@@ -1,7 +1,5 @@
 """Read the inputs that a target stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path

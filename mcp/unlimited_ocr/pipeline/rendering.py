@@ -1,7 +1,5 @@
 """Write a page in the format that was asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """What reading gives. It stays structured until a reply or a file is made of it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

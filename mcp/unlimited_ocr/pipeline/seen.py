@@ -1,7 +1,5 @@
 """Say in the header what the text cannot show: what a person drew, and what is stressed."""
 
-from __future__ import annotations
-
 import json
 from itertools import groupby
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Start child processes, and see that none of them, and no temporary file, outlives this one."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

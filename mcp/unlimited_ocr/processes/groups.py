@@ -4,8 +4,6 @@ POSIX has process groups for that. Windows has job objects, and ends a job's pro
 handle closes, so also when this process is killed.
 """
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from collections.abc import Callable

@@ -5,8 +5,6 @@ image, and a crash or a hang costs only the request that was being worked on. Wh
 takes long, another caller may be given a spare process.
 """
 
-from __future__ import annotations
-
 import itertools
 import json
 import math

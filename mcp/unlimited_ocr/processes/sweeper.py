@@ -4,8 +4,6 @@ Run as a script, it reads lines that add (`+`) or withdraw (`-`) a process id or
 JSON. At the end of its input it kills and deletes whatever is left.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import signal

@@ -1,7 +1,5 @@
 """`get_search_content`: page through or search what a `responseId` stands for."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Fit results into one reply that no host will cut, and say how to get the rest."""
 
-from __future__ import annotations
-
 import json
 import re
 from bisect import bisect

@@ -1,7 +1,5 @@
 """Find text in a stored result."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from difflib import SequenceMatcher

@@ -1,7 +1,5 @@
 """Keep results under a `responseId`: documents and web pages on disk, images only in memory."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

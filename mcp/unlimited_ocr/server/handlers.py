@@ -1,7 +1,5 @@
 """What the tools do. They know nothing of JSON-RPC beyond who is calling."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 import time

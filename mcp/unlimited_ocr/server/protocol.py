@@ -4,8 +4,6 @@ A request that names its protocol version in `_meta` is answered in the 2026 sha
 the older one. Clients reject a mixture, and one process may be asked for both.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 

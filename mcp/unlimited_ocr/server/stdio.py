@@ -1,7 +1,5 @@
 """Carry the protocol over standard input and output, with each tool call in its own thread."""
 
-from __future__ import annotations
-
 import json
 import os
 import signal
@@ -60,7 +58,7 @@ class _Server:
     def receive(self, line: bytes) -> None:
         try:
             message = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             self.send(error_reply(None, ProtocolError(protocol.PARSE_ERROR, "Not valid JSON")))
             return
         batch = isinstance(message, list) and bool(message)

@@ -3,8 +3,6 @@
 Every word here is sent with every model request, so descriptions are kept short.
 """
 
-from __future__ import annotations
-
 import threading
 import time
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Write the differences between two captures, a line for each."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The things that a screen is made of, and the words for them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple

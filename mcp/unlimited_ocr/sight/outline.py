@@ -1,7 +1,5 @@
 """Nest a screen's elements, and write them as an indented outline."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 

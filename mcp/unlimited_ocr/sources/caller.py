@@ -1,7 +1,5 @@
 """Who is asking, which decides whose post `latest` means."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field
 

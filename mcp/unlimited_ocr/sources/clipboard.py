@@ -3,15 +3,12 @@
 Text on the clipboard is never asked for: it may be a password.
 """
 
-from __future__ import annotations
-
 import base64
 import os
 import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Union
 from urllib.parse import unquote
 
 from ..errors import OcrError, about_input
@@ -59,7 +56,7 @@ if ($png -isnot [IO.MemoryStream]) {
 
 Run = Callable[[list[str]], bytes]
 #: An image's bytes, or the paths of files.
-Content = Union[bytes, list[Path]]
+Content = bytes | list[Path]
 
 
 def from_clipboard(job: Job) -> list[Input]:

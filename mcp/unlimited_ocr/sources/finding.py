@@ -1,7 +1,5 @@
 """Choose where a target's bytes come from."""
 
-from __future__ import annotations
-
 from ..errors import OcrError, UsageError, about_input
 from ..job import Job
 from .caller import Caller

@@ -1,7 +1,5 @@
 """One file to be read, wherever it came from."""
 
-from __future__ import annotations
-
 import binascii
 import os
 import stat

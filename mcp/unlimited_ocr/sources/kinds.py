@@ -1,7 +1,5 @@
 """Tell what a file is from its first bytes. Names lie: opencode calls its JPEGs `.png`."""
 
-from __future__ import annotations
-
 import re
 import struct
 
@@ -87,7 +85,7 @@ def stated_size(data: bytes) -> tuple[int, int] | None:
             height, width = struct.unpack_from(">HH", data, offset + 5)
         else:
             width, height = struct.unpack_from(layout, data, offset)
-    except (struct.error, IndexError, ValueError):
+    except struct.error, IndexError, ValueError:
         return None
     return width, abs(height)
 

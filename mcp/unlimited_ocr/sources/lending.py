@@ -6,8 +6,6 @@ ticket in the state folder, named by the copy's digest, has the port, a random t
 sent, and the digest of what must come back.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Find the best copy of a posted image that there is."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Write an input's bytes to a new file. Nothing is ever overwritten."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Parse targets. Nothing here opens a file's contents or the network."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata
@@ -47,7 +45,7 @@ def _look_alike(text: str) -> str | None:
     folder, name = os.path.split(text)
     try:
         names = os.listdir(folder or ".")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     wanted = unicodedata.normalize("NFKC", name)
     found = [other for other in names if unicodedata.normalize("NFKC", other) == wanted]

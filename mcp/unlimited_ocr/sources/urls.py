@@ -1,7 +1,5 @@
 """Download a URL, and tell what kind of file it is."""
 
-from __future__ import annotations
-
 import mimetypes
 import os
 from urllib.parse import urlsplit

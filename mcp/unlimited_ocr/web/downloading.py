@@ -1,7 +1,5 @@
 """Follow a URL to its content, with the guard at every step and a pause between requests."""
 
-from __future__ import annotations
-
 import string
 import threading
 import time

@@ -1,21 +1,19 @@
 """Refuse URLs that lead to this machine or its network. A page may have told the model to try."""
 
-from __future__ import annotations
-
 import ipaddress
 import socket
 import time
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple, Union
+from typing import NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
 from ..config import Config, config_path
 from ..connections import Deadline, ascii_host, port_of, proxy_for
 from ..errors import OcrError, reason
 
-Address = Union[ipaddress.IPv4Address, ipaddress.IPv6Address]
-Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
+Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 MAX_URL_CHARS = 8192
 LOOKUP_S = 10
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".corp", ".intranet")

@@ -1,12 +1,10 @@
 """The wire contracts of DeepSeek and Exa. A key goes to its own provider, and no further."""
 
-from __future__ import annotations
-
 import json
 import re
 import time
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 
 from ..call import Call
 from ..config import Config
@@ -44,7 +42,7 @@ class Query:
     @property
     def since(self) -> date | None:
         days = RECENCY_DAYS.get(self.recency or "")
-        return datetime.now(timezone.utc).date() - timedelta(days) if days else None
+        return datetime.now(UTC).date() - timedelta(days) if days else None
 
     @property
     def of_entities(self) -> bool:
@@ -88,7 +86,7 @@ class Provider:
             raise OcrError(f"{NAMES[self.name]}: {error}".replace(secret, "[key]")) from None
         try:  # a server may echo the key in its error
             answer = json.loads(response.body.replace(secret.encode(), b"[key]"))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             answer = None
         if response.status == 200 and isinstance(answer, dict):
             return answer
@@ -144,7 +142,7 @@ def _hit(result: Json) -> Hit:
     if found := re.match(r"\d{4}-\d\d-\d\d(T\d\d:\d\d)?", str(result.get("date"))):
         try:  # DeepSeek writes Beijing's midnight in UTC
             day = str((datetime.fromisoformat(found[0]) + timedelta(hours=8)).date())
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             day = ""
     return Hit(str(result.get("title") or ""), str(result["url"]), visible(str(text)), day)
 

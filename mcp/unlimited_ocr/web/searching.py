@@ -1,7 +1,5 @@
 """`web_search`: route each query to a provider, and merge what comes back."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace

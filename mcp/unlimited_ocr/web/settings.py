@@ -1,7 +1,5 @@
 """The web's switch, its time limits and its keys."""
 
-from __future__ import annotations
-
 import json
 import os
 import threading

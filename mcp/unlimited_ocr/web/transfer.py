@@ -1,7 +1,5 @@
 """Get a whole reply, within a size, and try again after a passing fault."""
 
-from __future__ import annotations
-
 import itertools
 import zlib
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The core's side of the worker, where all third-party code runs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager

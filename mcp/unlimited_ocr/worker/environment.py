@@ -1,7 +1,5 @@
 """Where the worker's Python is, and what it must have. `installer` builds it."""
 
-from __future__ import annotations
-
 import importlib.util
 import os
 import re

@@ -1,7 +1,5 @@
 """Build the worker's private environment. It counts as built only once `ready` is written."""
 
-from __future__ import annotations
-
 import platform
 import re
 import shutil

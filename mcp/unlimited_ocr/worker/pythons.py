@@ -1,7 +1,5 @@
 """Find the Pythons that could run the worker, or fetch one."""
 
-from __future__ import annotations
-
 import importlib.util
 import json
 import os

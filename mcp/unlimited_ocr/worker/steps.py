@@ -1,7 +1,5 @@
 """Run pip, uv and venv for `setup`, showing what they print."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Callable, Mapping

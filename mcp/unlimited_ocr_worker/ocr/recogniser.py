@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from .models import own_model
 #: A strip of this length stays in the processor's cache.
 STRIP_PX = 1536
 GAP_PX = 16
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Recogniser:
     def __init__(self, model: str, pool: Executor) -> None:
         self._session, self._pool = own_model(model), pool
 
-    def read(
+    def read[T](
         self, image: Array, places: Sequence[Baseline], then: Callable[[Frames], T]
     ) -> list[T]:
         """`then` runs in the threads, where Python's time overlaps with the network's."""

@@ -1,7 +1,5 @@
 """The model's reading of one image, while it is under way."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ...call import Task

@@ -1,7 +1,5 @@
 """The `llama` backend: prepare the image, have the model read it, and check what it wrote."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Iterator

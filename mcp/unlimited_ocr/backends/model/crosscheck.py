@@ -1,7 +1,5 @@
 """Check the model's page against the CPU's, which invents nothing and skips little."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator

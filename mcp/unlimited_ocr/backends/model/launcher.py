@@ -1,12 +1,11 @@
 """Start llama-server with the flags that suit Unlimited-OCR."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import pairwise
 
 from ...errors import OcrError, reason
 from ...home import create, home, private_folder, writing
@@ -78,7 +77,7 @@ def command_line(extra: list[str]) -> list[str]:
     if _MODEL_FLAGS.isdisjoint([*files, *extra]):
         files += ["-hf", REPOSITORY, *([] if has_projector else ["--mmproj-url", _projector_url()])]
     flags = dict(FLAGS)
-    for flag, value in zip(extra, extra[1:]):
+    for flag, value in pairwise(extra):
         if flag in ("--parallel", "-np") and value.isdecimal():  # the slots share the context
             flags["--ctx-size"] = str(int(FLAGS["--ctx-size"]) * max(int(value), 1))
     return [program, *files, *(word for pair in flags.items() for word in pair if word), *extra]

@@ -5,8 +5,6 @@ up alike. A loop is a long periodic end of that sequence, unless it is made of r
 the image has room for. Each check looks back a bounded way, so the cost is linear in the reply.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import deque

@@ -8,8 +8,6 @@ A server may drop the special tokens, which leaves the label and box at the star
 run from 0 to 1000 on each axis. The set of labels is open.
 """
 
-from __future__ import annotations
-
 import re
 
 from ...formats.html import html_to_markdown

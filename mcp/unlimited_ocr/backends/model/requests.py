@@ -1,7 +1,5 @@
 """Build the request that each kind of server needs for one image."""
 
-from __future__ import annotations
-
 import base64
 
 from ...config import Settings

@@ -1,7 +1,5 @@
 """Speak to the model's server: find out what it is, and stream one reply from it."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -129,7 +127,7 @@ class Server:
 
     def stream(
         self, url: str, body: Json, call: Call, until: float
-    ) -> Generator[tuple[str, str | None], None, None]:
+    ) -> Generator[tuple[str, str | None]]:
         """Yield each piece of text, with the reason for stopping once there is one."""
         finished = False
         while True:
@@ -181,7 +179,7 @@ def events(lines: Iterable[bytes]) -> Iterator[Json]:
 def _object(data: bytes) -> Json:
     try:
         value = json.loads(data.decode(errors="replace"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return value if isinstance(value, dict) else {}
 

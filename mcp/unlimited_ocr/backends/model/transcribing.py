@@ -1,7 +1,5 @@
 """Get one trustworthy reply for one image: stop loops, retry what can be, and say what is wrong."""
 
-from __future__ import annotations
-
 import time
 from contextlib import closing
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The one HTML reader: for local files, web pages and the model's tables."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ..notation import resolve

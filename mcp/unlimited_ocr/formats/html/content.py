@@ -1,7 +1,5 @@
 """Find a page's main content, and take out what is hidden, or is a site's navigation."""
 
-from __future__ import annotations
-
 import re
 
 from .styles import Styles

@@ -1,7 +1,5 @@
 """What the controls of a form show."""
 
-from __future__ import annotations
-
 from .tree import Node
 
 

@@ -1,7 +1,5 @@
 """Tell which elements are raised, lowered, struck or hidden, by their tag, style or class."""
 
-from __future__ import annotations
-
 import re
 
 from ..notation import LOWERED, RAISED, STRUCK

@@ -4,8 +4,6 @@ The tokens are found here and not by `html.parser`, which takes quadratic time o
 the Python versions that we support.
 """
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator

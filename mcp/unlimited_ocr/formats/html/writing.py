@@ -1,7 +1,5 @@
 """Write an HTML tree as Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from urllib.parse import urljoin

@@ -1,7 +1,5 @@
 """Read a PDF page by page: its text layer where that is good, and OCR for the rest."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ...job import Image, Job

@@ -1,7 +1,5 @@
 """Make a page of a text layer: lines for layout, with its tables and asides as insets."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ... import markdown

@@ -1,7 +1,5 @@
 """What a page owes to those before it: running heads are said once, and tables go on."""
 
-from __future__ import annotations
-
 import re
 
 from ...page import Box

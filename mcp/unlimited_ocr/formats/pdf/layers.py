@@ -1,7 +1,5 @@
 """Fetch the text layers of a PDF's pages in order, whichever thread asks first."""
 
-from __future__ import annotations
-
 import threading
 
 from ...errors import OcrError

@@ -1,7 +1,5 @@
 """Read a PDF's text layer with Poppler, where the worker is not installed."""
 
-from __future__ import annotations
-
 import shutil
 
 from ...errors import OcrError

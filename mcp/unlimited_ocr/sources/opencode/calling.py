@@ -1,7 +1,5 @@
 """Work out which opencode 1 session is calling, from the calls that its database shows running."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

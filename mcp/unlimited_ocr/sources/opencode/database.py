@@ -1,7 +1,5 @@
 """Open opencode's database, and the types that the tables of both versions are read into."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

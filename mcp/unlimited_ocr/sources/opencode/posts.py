@@ -1,7 +1,5 @@
 """Resolve `latest`, `session:`, `msg_` and `prt_` targets."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time

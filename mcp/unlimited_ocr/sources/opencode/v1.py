@@ -3,8 +3,6 @@
 Ids wrap around every 795 days, so messages are ordered by time.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import sqlite3

@@ -1,7 +1,5 @@
 """opencode 2 keeps each message whole in `session_message`, with large files perhaps in `blob`."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterator

@@ -5,8 +5,6 @@ that are JSON. To add one, declare it in a protocol here, and write it in the mo
 name under `unlimited_ocr_worker/methods`. The core calls it as `job.ask.NAME(...)`.
 """
 
-from __future__ import annotations
-
 from typing import Protocol
 
 from .documents import Documents

@@ -1,9 +1,7 @@
 """Requests to read PDFs and Office files. Their texts hold the marks of `formats.notation`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import Literal, Protocol, TypedDict, Union
+from typing import Literal, Protocol, TypedDict
 
 from .pages import Edges, WirePage
 
@@ -70,7 +68,7 @@ class WireSheet(TypedDict):
 
 
 #: Markdown, the key of a picture, or the cells of a sheet.
-Item = Union[str, int, WireSheet]
+Item = str | int | WireSheet
 
 
 class OfficeText(TypedDict):

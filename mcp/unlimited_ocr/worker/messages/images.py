@@ -1,7 +1,5 @@
 """Requests about an image's pixels that need no OCR."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol, TypedDict

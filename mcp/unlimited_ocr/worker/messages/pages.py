@@ -1,7 +1,5 @@
 """A page as JSON: what our worker measures, and what a user's command answers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TypedDict
 

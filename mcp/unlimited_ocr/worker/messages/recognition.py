@@ -1,15 +1,13 @@
 """The requests to read an image on the CPU, and to compare two."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Optional, Protocol, TypedDict
+from typing import Protocol, TypedDict
 
 from .images import View
 from .pages import Edges, WirePage
 
-_Colour = Optional[Sequence[int]]
+_Colour = Sequence[int] | None
 #: The members are those of `Element`, with colours as red, green and blue.
 WireElement = tuple[str, Edges, _Colour, str, int, str, str, _Colour, int, int]
 

@@ -1,7 +1,5 @@
 """Requests that `setup` and `status` make. Their content is empty."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Protocol
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
-T = TypeVar("T")
 #: Pieces of one rule lie within this of its line, and leave gaps no longer than twice this.
 RULE_SLACK_PT = 1.1
 
@@ -80,7 +79,7 @@ def clusters(boxes: Iterable[Box], reach: float) -> list[Box]:
     return done + growing
 
 
-def chains(items: Iterable[T], linked: Callable[[T, T], bool]) -> list[list[T]]:
+def chains[T](items: Iterable[T], linked: Callable[[T, T], bool]) -> list[list[T]]:
     """Cut a sequence wherever an item is not linked to the one before it."""
     found: list[list[T]] = []
     for item in items:
