@@ -58,7 +58,9 @@ def main() -> None:
     networks = {name: tasks[name].network() for name in given.models}
     for name, network in networks.items() if given.start else ():
         restoring.restore(network, given.start / f"{name}.onnx", exporting.some_inputs(task, work))
-    trainer.train(task, networks, work, given.steps or task.steps, given.seconds, given.makers)
+    peak = 0.5 if given.start else 1  # the full rate undoes more than a short run can mend
+    steps_wanted = given.steps or task.steps
+    trainer.train(task, networks, work, steps_wanted, given.seconds, given.makers, peak)
 
 
 main()

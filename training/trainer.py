@@ -59,7 +59,13 @@ class _Learner:
 
 
 def train(
-    task: Task, networks: dict[str, nn.Module], work: Path, steps: int, seconds: float, makers: int
+    task: Task,
+    networks: dict[str, nn.Module],
+    work: Path,
+    steps: int,
+    seconds: float,
+    makers: int,
+    peak: float,
 ) -> None:
     """The networks share their batches. The run ends after `steps`, or sooner after `seconds`."""
     started = saved = time.time()
@@ -74,7 +80,7 @@ def train(
         for step in range(done + 1, steps + 1):
             left = min(1 - (step - 1) / steps, 1 - (time.time() - started) / seconds)
             batch, rate = pool.draw(), min(step / WARM_UP_STEPS, 1, max(left, 0) / DECAY_SHARE)
-            losses = [learner.learn(task, batch, rate) for learner in learners]
+            losses = [learner.learn(task, batch, rate * peak) for learner in learners]
             pool.judge(losses[0])
             if time.time() - saved > CHECKPOINT_S or step == steps or left <= 0:
                 for learner in learners:

@@ -90,14 +90,14 @@ def _opaque(image: Image.Image) -> Array:
     shown, alpha = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), cv2.extractChannel(pixels, 3)
     if alpha.min() == 255:
         return shown
-    grey = _backdrop(pixels, alpha)
+    level = _backdrop(pixels, alpha)
     for top in range(0, len(shown), STRIPE_PX):
         rows = slice(top, top + STRIPE_PX)
         # In most stripes of a window's capture, only the shadow at each side is not opaque.
         ends = np.flatnonzero(np.diff(alpha[rows].min(axis=0) < 255, prepend=False, append=False))
         for x0, x1 in ends.reshape(-1, 2) if len(ends) < 8 else [(ends[0], ends[-1])]:
             part, cover = shown[rows, x0:x1], cv2.merge([alpha[rows, x0:x1]] * 3)
-            behind = cv2.convertScaleAbs(cover, None, -grey / 255, grey)
+            behind = cv2.convertScaleAbs(cover, None, -level / 255, level)
             part[:] = cv2.add(cv2.multiply(part, cover, scale=1 / 255), behind)
     return shown
 

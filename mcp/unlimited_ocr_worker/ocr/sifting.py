@@ -41,7 +41,7 @@ def _is_cut(line: Line, maps: Maps) -> bool:
     """The tops of Latin letters that a pane's border cuts through look like another script."""
     place = line.place
     through = maps.within("across", (place.x0, place.y - 0.5 * place.size, place.x1, place.y))
-    return line.script != "Han" and through.size > 0 and (through.max(axis=0) > 0).mean() > 0.7
+    return bool(line.script != "Han" and through.size and (through.max(axis=0) > 0).mean() > 0.7)
 
 
 def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[tuple[Line, str]]]:

@@ -89,7 +89,9 @@ def _is_walled(image: Array, line: Line, gap: float) -> bool:
             row = image[y, max(x - half, 0) : x + half, 1].astype(np.int16)
             walls = np.flatnonzero(abs(row - row[min(x, half)]) > FLAT_LEVELS) - min(x, half)
             after = int(np.searchsorted(walls, 0))
-            left, right = walls[after - 1 : after + 1] if 0 < after < len(walls) else (0, 0)
+            left, right = (
+                walls[after - 1 : after + 1].tolist() if 0 < after < len(walls) else (0, 0)
+            )
             if abs(left + right) < place.size and right > 0.3 * (place.x1 - place.x0):
                 return True
     return False
