@@ -78,7 +78,7 @@ class Screens:
         return (
             f"font-family:'{family.name}','DejaVu Sans{' Mono' * mono}','{last}';"
             f"font-feature-settings:{features};letter-spacing:{spacing:.3f}em;"
-            f"word-spacing:{0 if mono or rng.random() < 0.8 else rng.uniform(-0.06, 0.05):.3f}em"
+            f"word-spacing:{0 if mono or rng.random() < 0.65 else rng.uniform(-0.1, 0.05):.3f}em"
         )
 
     def _pane(self, rect: Rect, theme: Theme, edge: str) -> str:

@@ -259,7 +259,9 @@ def _date(rng: Random) -> str:
 def _hash(rng: Random) -> str:
     text = f"{rng.getrandbits(128):032x}"
     forms = [text[:7], text[:12], f"0x{text[:8]}", f"{text[:8]}-{text[8:12]}", text[:8].upper()]
-    return rng.choice([*forms, "".join(rng.choices(string.ascii_letters + string.digits, k=9))])
+    # In a key or a code, only its shape tells a letter from a digit.
+    glyphs = string.ascii_letters + string.digits + "0O1lI" * rng.choice([0, 8])
+    return rng.choice([*forms, *["".join(rng.choices(glyphs, k=9))] * 2])
 
 
 def _address(rng: Random) -> str:

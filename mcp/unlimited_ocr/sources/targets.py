@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 STANDARD_INPUT, CLIPBOARD = "-", "clipboard"
@@ -34,7 +35,8 @@ def to_path(target: str) -> Path:
     if text[:5].lower() == "file:":
         from urllib.request import url2pathname
 
-        text = url2pathname(re.sub(r"(?i)^file:(//(localhost)?(?=/))?", "", text))
+        with suppress(OSError, ValueError):  # another host's file is then not found
+            text = url2pathname(text[5:].replace("#", "%23").replace("?", "%3F"))
     text = os.path.expanduser(text) if "\0" not in text else text
     spellings = (target, text, re.sub(r"\\(\W)", r"\1", text), text.removeprefix("@"))
     return Path(next(filter(os.path.exists, spellings), None) or _look_alike(text) or text)

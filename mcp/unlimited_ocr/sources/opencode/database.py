@@ -87,7 +87,8 @@ def opened() -> Iterator[sqlite3.Connection]:
         )
     try:
         # Not `immutable`, which would ignore the log that holds the newest messages.
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", LOCK_WAIT_S, uri=True)) as db:
+        address = f"{path.as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, timeout=LOCK_WAIT_S, uri=True)) as db:
             db.execute("BEGIN")  # one snapshot, whatever opencode writes meanwhile
             yield db
     except (sqlite3.Error, json.JSONDecodeError) as error:
