@@ -4,7 +4,7 @@ import argparse
 import math
 from pathlib import Path
 
-MODELS = ("finder", "recogniser", "checker", "classifier")
+MODELS = ("finder", "recogniser", "classifier")
 
 
 def main() -> None:
@@ -18,7 +18,7 @@ def main() -> None:
         "--held-out", action="store_true", help="with the fonts and libraries kept for testing"
     )
     train = steps.add_parser("train", help="train a model, or go on training it")
-    train.add_argument("models", nargs="+", choices=MODELS, help="one, or the two that read lines")
+    train.add_argument("model", choices=MODELS)
     train.add_argument("--steps", type=int)
     train.add_argument("--seconds", type=float, default=math.inf, help="end by then")
     train.add_argument("--makers", type=int, default=0, help="processes that make samples")
@@ -44,7 +44,7 @@ def main() -> None:
 
     from . import classifier, exporting, finder, recogniser, restoring, trainer
 
-    tasks = dict(zip(MODELS, (finder.TASK, recogniser.TASK, recogniser.CHECKER, classifier.TASK)))
+    tasks = dict(zip(MODELS, (finder.TASK, recogniser.TASK, classifier.TASK)))
     if given.step == "export":
         given.folder.mkdir(parents=True, exist_ok=True)
         for name, task in tasks.items():
@@ -52,15 +52,14 @@ def main() -> None:
                 exporting.export(name, task, work, given.folder)
         return
     torch.manual_seed(0)
-    task = tasks[given.models[0]]
-    if any(tasks[name].samples is not task.samples for name in given.models):
-        parser.error("only the recogniser and the checker can be trained together")
-    networks = {name: tasks[name].network() for name in given.models}
-    for name, network in networks.items() if given.start else ():
-        restoring.restore(network, given.start / f"{name}.onnx", exporting.some_inputs(task, work))
+    task = tasks[given.model]
+    network = task.network()
+    if given.start:
+        inputs = exporting.some_inputs(task, work)
+        restoring.restore(network, given.start / f"{given.model}.onnx", inputs)
     peak = 0.5 if given.start else 1  # the full rate undoes more than a short run can mend
-    steps_wanted = given.steps or task.steps
-    trainer.train(task, networks, work, steps_wanted, given.seconds, given.makers, peak)
+    run = trainer.Run(given.steps or task.steps, given.seconds, peak, given.makers)
+    trainer.train(task, network, work / "pages", work / f"{given.model}.pt", run)
 
 
 main()

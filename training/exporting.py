@@ -19,7 +19,7 @@ from .pages import Page
 from .task import Task
 
 #: For each model, the axes of its input that may have any length.
-FREE_AXES = {"finder": (1, 2), "recogniser": (2,), "checker": (2,), "classifier": (0,)}
+FREE_AXES = {"finder": (1, 2), "recogniser": (2,), "classifier": (0,)}
 #: The range of each layer's values is measured on a few samples from each of so many pages.
 MEASURED_PAGES, MEASURED_SAMPLES = 40, 3
 

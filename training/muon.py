@@ -28,8 +28,8 @@ class Optimiser:
             updates[weight.shape].append((weight, weight.grad.lerp(momentum, MOMENTUM)))
         for shape, pairs in updates.items():  # layers of one shape are worked on together
             steps = _orthogonal(torch.stack([update for _, update in pairs]).flatten(2))
-            for (weight, _), step in zip(pairs, steps.reshape(-1, *shape)):
-                weight.mul_(1 - MUON_RATE * share * DECAY).sub_(step, alpha=MUON_RATE * share)
+            for (layer, _), step in zip(pairs, steps.reshape(-1, *shape)):
+                layer.mul_(1 - MUON_RATE * share * DECAY).sub_(step, alpha=MUON_RATE * share)
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:

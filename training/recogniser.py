@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -27,6 +26,7 @@ from .wear import SMALLEST_PX, pick_scale, worn
 WIDTH_PX = 384
 FRAMES = WIDTH_PX // crops.FRAME_PX
 MAX_LABELS = 96
+CHANNELS = 160
 #: The least contrast, in levels of 255, that is stretched to full.
 FAINTEST = 24
 #: A glyph that makes up less of the text than this is shown more often.
@@ -45,18 +45,18 @@ ILLEGIBLE = 12
 
 
 class Network(nn.Module):
-    """`stem` brings a line down to one row, which the rest looks along."""
-
-    def __init__(self, stem: list[nn.Module], channels: int, dilations: tuple[int, ...]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
-            *stem,
-            *(Residual(channels, (1, 3), dilation) for dilation in dilations),
-            nn.BatchNorm2d(channels),
+            conv(3, 24, (4, 4), 2),
+            conv(24, 48, (4, 4), 2),
+            conv(48, CHANNELS, (6, 1), padding=(0, 0)),
+            *(Residual(CHANNELS, (1, 3), dilation) for dilation in (1, 1, 2, 5, 9, 1)),
+            nn.BatchNorm2d(CHANNELS),
         )
-        self.frames = nn.Sequential(nn.Conv2d(channels, channels, 1), nn.ReLU(inplace=True))
-        self.characters_out = nn.Conv2d(channels // 2, len(CHARACTERS), 1)
-        self.traits_out = nn.Conv2d(channels, len(STYLES) + len(SCRIPTS), 1)
+        self.frames = nn.Sequential(nn.Conv2d(CHANNELS, CHANNELS, 1), nn.ReLU(inplace=True))
+        self.characters_out = nn.Conv2d(CHANNELS // 2, len(CHARACTERS), 1)
+        self.traits_out = nn.Conv2d(CHANNELS, len(STYLES) + len(SCRIPTS), 1)
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
         """Return characters for each frame, and styles and scripts for each two frames."""
@@ -67,24 +67,11 @@ class Network(nn.Module):
         peaks = functional.avg_pool2d(peaks, (1, 9), 1, (0, 4)).clamp(min=FAINTEST)
         features = self.body((x / peaks).clamp(max=2))
         frames = self.frames(features).permute(0, 2, 3, 1)
-        frames = frames.reshape(ink.shape[0], 1, -1, self.characters_out.in_channels)
+        frames = frames.reshape(ink.shape[0], 1, -1, CHANNELS // 2)
         characters = self.characters_out(frames.permute(0, 3, 1, 2))
         return characters[:, :, 0].transpose(1, 2), self.traits_out(features)[:, :, 0].transpose(
             1, 2
         )
-
-
-def quick() -> Network:
-    stem = [conv(3, 24, (4, 4), 2), conv(24, 48, (4, 4), 2), conv(48, 160, (6, 1), padding=(0, 0))]
-    return Network([*stem], 160, (1, 1, 2, 5, 9, 1))
-
-
-def careful() -> Network:
-    """The checker reads only the words in doubt, so it can be four times as large."""
-    stem = [conv(3, 32, (4, 4), 2), conv(32, 32), conv(32, 64, (4, 4), 2), Residual(64)]
-    return Network(
-        [*stem, conv(64, 256, (6, 1), padding=(0, 0))], 256, (1, 1, 2, 1, 4, 1, 7, 11, 2, 1)
-    )
 
 
 class Exported(nn.Module):
@@ -319,5 +306,4 @@ def loss(
     return torch.log1p(total / ILLEGIBLE) * ILLEGIBLE / 40, figures
 
 
-TASK = Task(quick, samples, loss, Exported, steps=50_000, batch=26, pool=4000)
-CHECKER = replace(TASK, network=careful)
+TASK = Task(Network, samples, loss, Exported, steps=50_000, batch=26, pool=4000)

@@ -1,9 +1,10 @@
-"""Train models on one core, or on a GPU. A run that is stopped goes on from its last checkpoint."""
+"""Train a model on one core, or a GPU. A run that is stopped goes on from its last checkpoint."""
 
 import time
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -18,13 +19,24 @@ DECAY_SHARE = 0.65
 CHECKPOINT_S = 40
 #: On a GPU, batches and the pool are this many times as large.
 GPU_SCALE = 16
-HAS_BFLOAT16 = torch.cuda.is_available() or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+HAS_GPU = torch.cuda.is_available()
+HAS_BFLOAT16 = HAS_GPU or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+class Run(NamedTuple):
+    #: It ends after whichever of these comes first.
+    steps: int
+    seconds: float
+    #: The highest learning rate, as a share of the optimiser's own.
+    peak: float
+    #: How many processes make samples beside the one that trains.
+    makers: int
 
 
 class _Learner:
     def __init__(self, network: nn.Module, checkpoint: Path) -> None:
-        network.to("cuda" if torch.cuda.is_available() else "cpu")
-        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.to("cuda" if HAS_GPU else "cpu")
+        network.to(memory_format=torch.channels_last)
         self._network, self._checkpoint, self._optimiser = network, checkpoint, Optimiser(network)
         self._figures = defaultdict[str, list[Tensor]](list)
         self.done = 0
@@ -58,33 +70,19 @@ class _Learner:
         return f"{self._checkpoint.stem} {self.done}: {' '.join(means)}"
 
 
-def train(
-    task: Task,
-    networks: dict[str, nn.Module],
-    work: Path,
-    steps: int,
-    seconds: float,
-    makers: int,
-    peak: float,
-) -> None:
-    """The networks share their batches. The run ends after `steps`, or sooner after `seconds`."""
+def train(task: Task, network: nn.Module, pages: Path, checkpoint: Path, run: Run) -> None:
     started = saved = time.time()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    torch.set_float32_matmul_precision("high" if torch.cuda.is_available() else "highest")
-    torch.backends.cudnn.benchmark = True
-    learners = [_Learner(network, work / f"{name}.pt") for name, network in networks.items()]
-    done, scale = learners[0].done, GPU_SCALE if torch.cuda.is_available() else 1
-    seed = f"{[*networks]} {done} {seconds}"
-    with closing(Pool(task, work / "pages", seed, scale, makers)) as pool:
-        for step in range(done + 1, steps + 1):
-            left = min(1 - (step - 1) / steps, 1 - (time.time() - started) / seconds)
-            batch, rate = pool.draw(), min(step / WARM_UP_STEPS, 1, max(left, 0) / DECAY_SHARE)
-            losses = [learner.learn(task, batch, rate * peak) for learner in learners]
-            pool.judge(losses[0])
-            if time.time() - saved > CHECKPOINT_S or step == steps or left <= 0:
-                for learner in learners:
-                    print(f"{learner.save()} ({pool.made} samples made)", flush=True)
+    learner = _Learner(network, checkpoint)
+    seed, scale = f"{checkpoint.stem} {learner.done}", GPU_SCALE if HAS_GPU else 1
+    with closing(Pool(task, pages, seed, scale, run.makers)) as pool:
+        for step in range(learner.done + 1, run.steps + 1):
+            left = min(1 - (step - 1) / run.steps, 1 - (time.time() - started) / run.seconds)
+            rate = run.peak * min(step / WARM_UP_STEPS, 1, max(left, 0) / DECAY_SHARE)
+            pool.judge(learner.learn(task, pool.draw(), rate))
+            if time.time() - saved > CHECKPOINT_S or step == run.steps or left <= 0:
+                print(learner.save(), flush=True)
                 saved = time.time()
             if left <= 0:
                 return

@@ -29,6 +29,9 @@ class Wine:
         python, self.checkout = self.profile / "Python", self.profile / "the code"
         # Wine 8 crashes in _wmi, which Python can do without.
         shutil.copytree(PYTHON.parent, python, ignore=shutil.ignore_patterns("_wmi.pyd", "*.pdb"))
+        # Nor has it CopyFile2, which shutil uses only if Python offers it.
+        copying = python / "Lib/shutil.py"
+        copying.write_text(copying.read_text().replace('hasattr(_winapi, "CopyFile2")', "False"))
         copy_product(self.checkout)
         self.env["WINEPATH"] = f"{self.path(python)};{self.path(python / 'Library/bin')}"
         self.python = self.path(python / "python.exe")

@@ -38,8 +38,8 @@ class Frames:
 
 
 class Recogniser:
-    def __init__(self, model: str, pool: Executor) -> None:
-        self._session, self._pool = own_model(model), pool
+    def __init__(self, pool: Executor) -> None:
+        self._session, self._pool = own_model("recogniser"), pool
 
     def read[T](
         self, image: Array, places: Sequence[Baseline], then: Callable[[Frames], T]
