@@ -24,6 +24,8 @@ BAND_PIXELS = 700_000
 FULL_SIZE_PIXELS = 900_000
 #: The sizes of text that the finder places well. It takes text of 8 px for 9 or more.
 SMALL_PX, LARGE_PX = 9.8, 44
+#: With less text than this, the few words that were found and overrated may be all it goes by.
+SPARSE_EMS, SPARSE_SMALL_PX = 100, 13
 #: Cells whose baselines differ by more than this belong to different lines.
 APART_EMS = 0.22
 
@@ -106,6 +108,10 @@ class Maps:
         return size * CELL_PX / self.cell_px
 
 
+def _least_px(maps: Maps) -> float:
+    return SPARSE_SMALL_PX if sum(one.ems for one in maps.baselines) < SPARSE_EMS else SMALL_PX
+
+
 class Finder:
     def __init__(self, pool: Executor, threads: int) -> None:
         self._session, self._pool, self._threads = own_model("finder"), pool, threads
@@ -119,7 +125,7 @@ class Finder:
         ):
             shrink *= 2
         maps = self._at(image, shrink)
-        while shrink > 1 and maps.size_at(0.1) < SMALL_PX:
+        while shrink > 1 and maps.size_at(0.1) < _least_px(maps):
             maps = self._at(image, shrink := shrink // 2)
         while maps.size_at(0.02) > LARGE_PX and min(height, width) > 32 * shrink:
             maps = self._at(image, shrink := shrink * 2)

@@ -22,6 +22,7 @@ from .nodes import (
     REACH_EMS,
     Node,
     centred,
+    is_tag,
     node_around,
     stands_free,
     whole,
@@ -52,9 +53,12 @@ class Diagram:
     untraced: int
     #: All the image's text, as it is read without the diagram's lines.
     lines: list[Line]
+    nodes: list[Node]
 
     def explains(self, fact: Fact) -> bool:
-        """Say whether what was taken for an unread drawing is this diagram."""
+        """Say whether what was taken for an unread drawing or a highlight is this diagram."""
+        if fact.kind == "highlight":
+            return any(node.holds(*middle(fact.box)) for node in self.nodes)
         return fact.kind == "drawing" and any(holds(fact.box, *middle(e.box)) for e in self.edges)
 
 
@@ -70,10 +74,19 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
     if len(nodes) < 2 or not heads:
         return None
     em = median(node.em for node in nodes)
+    tags = [n for n in nodes if is_tag(image, n) and all(head.node is not n for head in heads)]
+    nodes = [node for node in nodes if node not in tags]
     loose = _labels([run for run in _outside(nodes, runs) if len(run.text) > 1])
     light = 2 * sum(head.light for head in heads) > len(heads)
-    tracer = Tracer(image, nodes, [label.box for label in loose], light, em)
+    tracer = Tracer(image, nodes, [label.box for label in loose], tags, light, em)
     traces = [trace for head in heads if (trace := tracer.follow(head))]
+    # A tight node with an arrow out of each side looks like a tag, but its line has two heads.
+    traces = [
+        trace
+        for trace in traces
+        if not any(tag.box == trace.label for tag in tags)
+        or all(abs(head.centre - trace.points[-1]) > 5 * head.radius for head in heads)
+    ]
     # A lone arrow between two buttons is a person's mark, unless the image shows little else.
     if len(traces) < max(1 if len(loose) <= 2 else 2, len(heads) / 2):
         return None
@@ -90,7 +103,7 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
     }
     ordered = _from_the_roots([Edge(*key, box) for key, box in edges.items()])
     untraced = len(heads) - sum(bool(names[t.source] and names[t.head.node]) for t in traces)
-    return Diagram(ordered, untraced, lines) if ordered else None
+    return Diagram(ordered, untraced, lines, nodes) if ordered else None
 
 
 def _nodes_and_heads(image: Array, runs: Sequence[Line]) -> tuple[list[Node], list[Head]]:

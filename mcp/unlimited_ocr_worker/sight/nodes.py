@@ -26,6 +26,8 @@ APART_EMS = 1.4
 MOST_CROSSINGS = 6
 #: Less than this share of a drawn shape differs from its mirror images.
 LOPSIDED = 0.1
+#: A frame that is no more than this taller than its text may be a label's.
+TAG_EMS = 1.0
 _LETTERS = re.compile(r"[^\W_](?:.*[^\W_])?")
 
 
@@ -105,6 +107,20 @@ def stands_free(image: Array, node: Node) -> bool:
     inked = abs(ring - np.sort(ring)[len(ring) // 2]) > 2 * FLAT_LEVELS
     crossings = np.count_nonzero(inked[1:] & ~inked[:-1])
     return bool(0 < crossings <= MOST_CROSSINGS and inked.sum() < 0.6 * node.em * crossings)
+
+
+def is_tag(image: Array, node: Node) -> bool:
+    """An edge's label may have a frame. That hugs its text, and one line runs in and out of it."""
+    x0, y0, x1, y1 = node.box
+    if y1 - y0 > node.text[3] - node.text[1] + TAG_EMS * node.em:
+        return False
+    x0, y0, x1, y1 = inside(grown(node.box, 0.7 * node.em), image)
+    part, deep = image[y0:y1, x0:x1, 1].astype(np.int16), int(0.4 * node.em) + 1
+    sides = part[:deep], part[-deep:], part.T[:deep], part.T[-deep:]
+    top, bottom, left, right = (
+        (abs(side - np.median(side)) > 2 * FLAT_LEVELS).any() for side in sides
+    )
+    return bool((top and bottom) or (left and right))
 
 
 def whole(nodes: Sequence[Node]) -> list[Node]:

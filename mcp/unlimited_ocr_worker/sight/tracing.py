@@ -16,6 +16,8 @@ from .nodes import Node
 
 #: Looking this far ahead carries the trace over dashes, and straight through crossings.
 AHEAD_EMS = 1.25
+#: An edge that is level or upright for this share of its way is followed with a shorter look.
+SQUARE_SHARE, NEAR_EMS = 0.65, 0.55
 SAMPLES, STEP_SAMPLES = 16, 4
 #: With less than this share of the ink that it began with, the line has ended.
 LOST = 0.42
@@ -39,12 +41,22 @@ class Trace(NamedTuple):
 
 class Tracer:
     def __init__(
-        self, image: Array, nodes: Sequence[Node], labels: Sequence[Edges], light: bool, em: float
+        self,
+        image: Array,
+        nodes: Sequence[Node],
+        labels: Sequence[Edges],
+        tags: Sequence[Node],
+        light: bool,
+        em: float,
     ) -> None:
-        self._nodes, self._labels, self._em, self._light = nodes, labels, em, light
+        """`tags` are the frames that some of the labels have."""
+        self._nodes, self._em, self._light = nodes, em, light
+        self._labels = [*(tag.box for tag in tags), *labels]
         ink = strokes(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), light, em)
         for box in labels:
             _erase_letters(ink, box, em)
+        for tag in tags:
+            window(ink, grown(tag.box, em / 6))[:] = 0
         self._owners = np.zeros(ink.shape, np.uint16)
         for number, node in enumerate(nodes, 1):
             cv2.fillConvexPoly(self._owners, node.hull, [number])
@@ -95,10 +107,20 @@ class Tracer:
         return np.asarray(self._owners[rows.clip(0, height - 1), columns.clip(0, width - 1)])
 
     def follow(self, head: Head) -> Trace | None:
+        """Edges that are laid at right angles run close together, and turn tightly."""
+        if abs((head.way**2).imag) < 0.3 and (trace := self._follow(head, NEAR_EMS)):
+            steps = np.diff(trace.points)
+            if (abs((steps**2).imag) <= 0.3 * abs(steps) ** 2).mean() > SQUARE_SHARE:
+                return trace
+        return self._follow(head, AHEAD_EMS)
+
+    def _follow(self, head: Head, ahead_ems: float) -> Trace | None:
         at, way = head.centre - 1.4 * head.radius * head.way, -head.way
-        arcs = _ARCS * AHEAD_EMS * self._em
+        arcs = _ARCS * ahead_ems * self._em
         points, label, peak, usual = [at], None, 0.0, 0.0
-        for _ in range(int(4 * sum(self.ink.shape) / self._em * SAMPLES / STEP_SAMPLES)):
+        for _ in range(
+            int(5 * sum(self.ink.shape) / (ahead_ems * self._em) * SAMPLES / STEP_SAMPLES)
+        ):
             ahead = at + way * arcs
             values, owners = sample(self.ink, ahead).astype(np.float32), self._owners_at(ahead)
             if not peak:
@@ -128,7 +150,7 @@ class Tracer:
                 points.append(at)
                 continue
             at, way = ahead[best, STEP_SAMPLES - 1], way * _HEADINGS[best, STEP_SAMPLES - 1]
-            if len(points) > 8 and abs(np.array(points[:-8]) - at).min() < 1:
+            if len(points) > 8 and abs(np.array(points[:-8]) - at).min() < 0.8 * ahead_ems:
                 return None  # it has gone round a frame
             points.append(at)
         return None
