@@ -114,7 +114,10 @@ def is_tag(image: Array, node: Node) -> bool:
     x0, y0, x1, y1 = node.box
     if y1 - y0 > node.text[3] - node.text[1] + TAG_EMS * node.em:
         return False
-    x0, y0, x1, y1 = inside(grown(node.box, 0.7 * node.em), image)
+    room = grown(node.box, 0.7 * node.em)
+    if not covers((0, 0, *image.shape[1::-1]), room):
+        return False
+    x0, y0, x1, y1 = inside(room, image)
     part, deep = image[y0:y1, x0:x1, 1].astype(np.int16), int(0.4 * node.em) + 1
     sides = part[:deep], part[-deep:], part.T[:deep], part.T[-deep:]
     top, bottom, left, right = (
