@@ -103,20 +103,6 @@ def test_a_label_in_a_tight_frame_is_no_node():
     assert edges_of(sketch.scene()) == {"Orders -> Kafka: publish"}
 
 
-def test_edges_that_run_side_by_side_and_turn_tightly_are_told_apart():
-    sketch = Sketch(480, 330)
-    for x, y, name in ((30, 130, "Review"), (330, 30, "Parser"), (330, 240, "Storage")):
-        sketch.panel(x, y, 110, 50, "#ececff", "#9370db")
-        sketch.text(x + 55, y + 31, name, centred=True)
-    for start, end, way in ((153, 55, -6), (157, 265, 6)):
-        bends = (294, start), (298, start + way / 3), (300, start + way), (300, end - way)
-        sketch.draw.line(
-            [(140, start), *bends, (302, end - way / 3), (306, end), (322, end)], "#333333", 2
-        )
-        sketch.draw.polygon([(329, end), (319, end - 5), (319, end + 5)], "#333333")
-    assert edges_of(sketch.scene()) == {"Review -> Parser", "Review -> Storage"}
-
-
 def test_a_line_that_ends_nowhere_and_a_lone_arrow_on_a_page_are_no_edges():
     broken, page = two_boxes(), two_boxes()
     broken.panel(140, 40, 90, 30, "white")

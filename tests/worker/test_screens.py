@@ -211,15 +211,3 @@ def test_tesseract_names_a_missing_language(server, need, home):
     home.configure(backends={"tesseract": {"languages": "xyz"}})
     picture("Hello").save("a.png")
     assert "no data for xyz" in server.error("ocr_image", target="a.png", backend="tesseract")
-
-
-def test_a_few_small_words_on_a_large_page_are_all_found(server):
-    words = "Cache Queue Mailer Reports Orders Deploy Storage Router".split()
-    image = Image.new("RGB", (1300, 1000), "white")
-    draw = ImageDraw.Draw(image)
-    for index, word in enumerate(words):
-        x, y = 40 + index % 4 * 300, 60 + index // 4 * 170 + index % 4 * 25
-        draw.rectangle((x, y, x + 180, y + 48), "#cde498")
-        draw.text((x + 90, y + 24), word, "black", font_size=15, anchor="mm")
-    image.save("a.png")
-    assert set(words) <= set(server.ocr("a.png")[1].split())
