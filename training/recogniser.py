@@ -31,8 +31,8 @@ CHANNELS = 160
 FAINTEST = 24
 #: A glyph that makes up less of the text than this is shown more often.
 RARE_SHARE = 1 / 1200
-#: A row of one mark counts as a glyph, and so does one with a twin, together with what follows it.
-_GLYPH = re.compile(r"(\W|_)\1{1,2}|I[a-z]|O\d|.")
+#: A row of one mark or of thin letters counts as a glyph, and so does a twin with its neighbour.
+_GLYPH = re.compile(r"(\W|_)\1{1,2}|I[a-z]|O\d|\dO|[il]{3}|.")
 _MONO, _RAISED = map(STYLES.index, ("mono", "raised"))
 #: A row of nothing but these shows no baseline, so the finder takes them for small letters.
 FLOATING = "^\"'`*~"

@@ -83,7 +83,7 @@ def terminal(pane: Pane) -> str:
         elif rng.random() < 0.04:  # a prompt's coloured segments, or an editor's keys
             html = "".join(_segment(pane) for _ in range(rng.randint(1, 3))) + " " + html
         rows.append(
-            rng.choices([html, pane.with_cursor(text), span(escape(text), inverse)], [30, 3, 1])[0]
+            rng.choices([html, pane.with_cursor(text), span(escape(text), inverse)], [30, 6, 1])[0]
         )
     return div("\n".join(rows), f"white-space:pre;{pane.chance(0.8, pane.mono)}")
 

@@ -120,7 +120,8 @@ class Texts:
     def url(self, rng: Random) -> str:
         host = f"{self.word(rng)}.{rng.choice(['com', 'org', 'io', 'dev'])}"
         host = rng.choice([host, f"www.{host}", f"localhost:{rng.randrange(9999)}", _address(rng)])
-        query = rng.choice(["", f"?{self.word(rng)}={_hash(rng)}&id={_count(rng)}", "#/"])
+        pairs = f"{self.word(rng)}={_hash(rng)}&id={rng.choice([_count, _hash])(rng)}"
+        query = rng.choice(["", f"?{pairs}", "#/"])
         return f"http{rng.choice(['s', ''])}://{host}/{self.word(rng)}{query}"
 
     def value_kind(self, rng: Random) -> Callable[[Random], str]:
