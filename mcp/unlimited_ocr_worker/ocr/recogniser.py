@@ -16,6 +16,8 @@ from .models import own_model
 #: A strip of this length stays in the processor's cache.
 STRIP_PX = 1536
 GAP_PX = 16
+#: Two thin letters need a frame between them, which a line that was found too large denies them.
+WIDENED = 1.05
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Recogniser:
         return [one for strip in strips for one in strip]
 
     def _read(self, image: Array, places: list[Baseline]) -> list[Frames]:
-        cuts = [crops.cut(image, place) for place in places]
+        cuts = [crops.cut(image, place, stretch=WIDENED) for place in places]
         starts = np.cumsum([0] + [(crop.shape[1] + GAP_PX) // 4 * 4 for crop in cuts]).tolist()
         strip = np.zeros((1, crops.HEIGHT_PX, starts[-1], 3), np.uint8)
         for start, crop in zip(starts, cuts):
