@@ -27,6 +27,8 @@ WORD = re.compile(
 )
 #: Characters that a reader of the image could not tell apart.
 FOLD = str.maketrans(dict(zip("‘’“”–—|│", "''\"\"--  ")) | {"…": "..."})
+#: A doubtful word and its other reading.
+QUOTED = r"'[^ ']*' \(or '[^']*'\)"
 SHARES = ("phrases", "passages", "stray", "lost", "controls", "marks")
 COUNTS = ("false tables", "false marks", "false script warnings")
 
@@ -61,7 +63,7 @@ def score(truth, header, output):
     wanted, got = words(truth["text"]), words(text)
     has_table = any(TABLE_RULE.match(line.strip()) for line in output.splitlines())
     shapes = any(not mark.startswith("highlight") for mark in drawn)  # programs draw highlights too
-    warned = bool(re.search(r"\bscripts?\b", MARK.sub("", header)))
+    warned = bool(re.search(r"\bscripts?\b", re.sub(QUOTED, "", MARK.sub("", header))))
     return {name: (sum(found), len(found)) for name, found in checks.items()} | {
         "stray": ((got - wanted).total(), got.total()),
         "lost": ((wanted - got).total(), wanted.total()),

@@ -149,3 +149,9 @@ def test_each_recorded_session_gives_its_images(sample_database, connect, major,
         assert all(words in text for words, text in zip(wanted, texts[1::2])), (title, texts)
         assert wanted or "Ask the user to paste one" in texts[0]
     assert path.read_bytes() == Path("copy.db").read_bytes()
+
+
+@pytest.mark.parametrize("px", range(16, 34, 2))
+def test_letters_on_their_side_are_not_taken_for_korean(server, px):
+    picture(TEXT, px=px).rotate(90, expand=True).save("a.png")
+    assert server.ocr("a.png")[1].split() == TEXT.split()

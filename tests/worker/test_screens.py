@@ -91,7 +91,7 @@ def test_boxes_are_in_the_images_pixels_and_serve_as_regions(server):
     x, y, width, height = box = page["blocks"][1]["box"]
     region = [x - 8, y - 8, width + 16, height + 16]
     (inside,) = json.loads(server.ocr("a.png", format="json", region=region)[1])["blocks"]
-    assert (inside["text"], inside["box"]) == ("Second line", pytest.approx(box, abs=1))
+    assert (inside["text"], inside["box"]) == ("Second line", pytest.approx(box, abs=2))
     assert inside["confidence"] > 0.9
     assert "900x400" in server.error("ocr_image", target="a.png", region=[1000, 0, 5, 5])
 

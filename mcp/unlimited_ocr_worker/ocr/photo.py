@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -67,7 +68,12 @@ def sureness(lines: Sequence[Line]) -> float:
     """Count the characters that are likely right. One or two can be made of any shape."""
     words = [word for line in lines for word in line.words]
     parts = ((part, w.chance ** min(8 / len(w.text), 2)) for w in words for part in w.text.split())
-    return sum(chance * len(part) for part, chance in parts if len(part) > 2)
+    # A Hangul syllable is three of our characters, but one shape.
+    return sum(
+        chance * len(part)
+        for part, chance in parts
+        if len(part) > 2 and len(unicodedata.normalize("NFC", part)) > 1
+    )
 
 
 def _sides(quad: Array) -> tuple[float, float]:

@@ -28,6 +28,8 @@ from .screen import Screen, ScreenReader
 #: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
 #: better reader of paper, so a scan must be very clean to do without it.
 SURE_ON_SCREEN, SURE_ON_PAPER = 0.42, 0.95
+#: With more of its text than this in a script that we only name, an image is not given to PP-OCR.
+UNREAD_SHARE = 0.3
 #: Print is at least this large in a scan.
 SCANNED_PX = 20
 #: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
@@ -93,10 +95,10 @@ def _is_photocopy(screen: Screen) -> bool:
 
 def _is_good(screen: Screen, paper: bool) -> bool:
     lines = screen.lines
-    if sum(bool(line.script) for line in lines) > len(lines) / 2:
-        return True  # PP-OCR lacks that script too, and would be sure of nonsense
     # Lone glyphs, such as a chart's ticks and markers, say nothing either way.
     found = sum(place.ems for place in screen.maps.baselines if place.ems > 2)
+    if sum(line.script_ems for line in lines if line.script) > UNREAD_SHARE * found:
+        return True  # PP-OCR lacks that script too, and would be sure of nonsense
     read = sum(len(word.text) for line in lines for word in line.words if len(word.text) > 2)
     ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > max(read / 4, 7)
     needed = SURE_ON_PAPER if paper and not ours_alone else SURE_ON_SCREEN
