@@ -20,7 +20,9 @@ CROPS_PX = 1600
 RED, GREEN, BLUE = (255, 0, 0), (0, 170, 0), (0, 90, 255)
 
 
-def write_stages(folder: Path, screen: Screen, lines: Sequence[Line], verdict: str) -> None:
+def write_stages(
+    folder: Path, screen: Screen, lines: Sequence[Line], ours: bool, turns: int
+) -> None:
     image, maps = screen.image, screen.maps
     pictures = {"1-band": _tinted(image, maps.lines[0], maps.cell_px, maps.cell_px / 2)}
     for name in AREAS:
@@ -32,6 +34,7 @@ def write_stages(folder: Path, screen: Screen, lines: Sequence[Line], verdict: s
     pictures["3-crops"] = _sheet([frames.crop for frames in screen.frames])
     dropped = (line.box_of(line.words[0]) for line, _ in screen.dropped)
     pictures["4-lines"] = _boxed(image, ((line.box for line in lines), GREEN), (dropped, RED))
+    verdict = f"Read by {'our models' if ours else 'PP-OCR'} after {turns} quarter turns."
     notes = [verdict, "", *(_about(line) for line in lines), ""]
     notes += [f"symbol {_at(s.box)} {s.state or 'icon'} {s.chance:.2f}" for s in screen.symbols]
     notes += [

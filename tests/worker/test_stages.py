@@ -6,11 +6,11 @@ import pytest
 from rigs.stages import blank_maps, frames_of, line, maps_with_bands
 from training.classes import classes_of
 from unlimited_ocr_worker.ocr import crops
-from unlimited_ocr_worker.ocr.alphabet import CHARACTERS
+from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS
 from unlimited_ocr_worker.ocr.crops import Baseline
-from unlimited_ocr_worker.ocr.decoding import decode
+from unlimited_ocr_worker.ocr.decoding import _script, decode
 from unlimited_ocr_worker.ocr.grid import on_grids
-from unlimited_ocr_worker.ocr.lines import Word, rows_of
+from unlimited_ocr_worker.ocr.lines import Line, Word, rows_of
 from unlimited_ocr_worker.ocr.rereading import reread
 from unlimited_ocr_worker.ocr.screen import _parted
 from unlimited_ocr_worker.ocr.sifting import sift, without_stray_scripts
@@ -136,18 +136,14 @@ def test_a_sure_character_in_a_line_is_no_icon():
 
 def test_a_script_is_believed_only_where_it_shows_for_some_length():
     stray, long = line("", script="Thai", script_ems=1), line("", script="Arabic", script_ems=9)
-    assert [one.script for one in without_stray_scripts([stray], blank_maps())] == [""]
-    assert [one.script for one in without_stray_scripts([stray, long], blank_maps())] == [
-        "Arabic"
-    ] * 2
+    assert [one.script for one in without_stray_scripts([stray])] == [""]
+    assert [one.script for one in without_stray_scripts([stray, long])] == ["Arabic"] * 2
 
 
-def test_a_line_that_a_border_cuts_is_in_no_script():
-    maps = blank_maps()
-    maps.area("across")[4] = 5
-    assert (
-        without_stray_scripts([line("abcde", script="Arabic", script_ems=9)], maps)[0].script == ""
-    )
+def test_a_shape_that_is_a_little_like_several_scripts_shows_for_less():
+    plain, mixed = np.zeros((2, 30, len(SCRIPTS)))
+    plain[:, 2], mixed[:, 2:6] = 1, 0.25
+    assert _script(mixed)[1] == pytest.approx(_script(plain)[1] / 4)
 
 
 def reads(text, chance=1.0, other=None):
@@ -232,3 +228,9 @@ def test_a_state_stands_beside_its_label_or_alone():
     boxes["[ ]"] = 600, 8, 614, 22  # a window's button
     symbols = [Symbol(box, state, 1) for state, box in boxes.items()]
     assert [one.text for one in with_states(lines, symbols)] == ["(•) Redis", "Dark mode [on]", "✓"]
+
+
+@pytest.mark.parametrize(("other", "kept"), [("✗", "×"), ("", "")])
+def test_a_lone_cross_stays_if_the_doubt_is_only_over_which_cross(other, kept):
+    lone = Line(Baseline(10, 24, 20, 14), (Word("×", [17], 0.4, other),))
+    assert sift(lone, [], blank_maps())[0].text == kept

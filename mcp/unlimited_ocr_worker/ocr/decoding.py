@@ -89,8 +89,8 @@ def _choices(frames: Frames) -> list[_Choice]:
     open_frames = np.flatnonzero(frames.chances[:, 1] > OPEN).tolist()
     for _, run in groupby(enumerate(open_frames), lambda pair: pair[1] - pair[0]):
         start, *rest = (frame for _, frame in run)
-        if not rest and _is_edge(path[start], frames.classes[start].tolist(), path[start + 2]):
-            continue
+        if not rest and {path[start], path[start + 2]} == {*frames.classes[start].tolist()}:
+            continue  # the doubt is only over where a glyph ends
         span = slice(start, start + min(len(rest) + 1, LONGEST_CHOICE))
         paths = zip(
             product(*frames.classes[span].tolist()), product(*frames.chances[span].tolist())
@@ -104,11 +104,6 @@ def _choices(frames: Frames) -> list[_Choice]:
             (best, chance), (second, _) = totals.most_common(2)
             choices.append(_Choice(start, chance, ways[best], ways[second]))
     return choices
-
-
-def _is_edge(before: int, classes: list[int], after: int) -> bool:
-    """Most doubt is only over which frame a glyph begins or ends in."""
-    return before != after and {before, after} == set(classes)
 
 
 def _styled(word: Word, styles: Array) -> Word:
@@ -126,7 +121,8 @@ def _script(chances: Array) -> tuple[str, float]:
     foreign = chances[chances[:, 0] < 0.3]
     if len(foreign) < SCRIPT_FRAMES:
         return "", 0
-    return SCRIPTS[int(foreign[:, 1:].sum(axis=0).argmax()) + 1], len(foreign) * FRAME_PX / EM_PX
+    totals = foreign[:, 1:].sum(axis=0)  # a picture is like several scripts, and so counts less
+    return SCRIPTS[int(totals.argmax()) + 1], float(totals.max()) * FRAME_PX / EM_PX
 
 
 def spaced(words: Sequence[Word], frames: Frames) -> tuple[Word, ...]:

@@ -24,7 +24,7 @@ BAND_PIXELS = 700_000
 FULL_SIZE_PIXELS = 900_000
 #: The sizes of text that the finder places well. It takes text of 8 px for 9 or more.
 SMALL_PX, LARGE_PX = 9.8, 44
-#: With less text than this, the few words that were found and overrated may be all it goes by.
+#: Where it finds less text than this, it may have found only the words that it overrates.
 SPARSE_EMS, SPARSE_SMALL_PX = 100, 13
 #: Cells whose baselines differ by more than this belong to different lines.
 APART_EMS = 0.22
@@ -46,10 +46,6 @@ class Maps:
     def blobs(self, name: str, least: float = 0) -> tuple[Array, Array]:
         """Return each cell's number, from 1, and the blobs' boxes in cells."""
         return components(self.area(name) > least)
-
-    def within(self, name: str, box: tuple[float, ...]) -> Array:
-        x0, y0, x1, y1 = (max(int(value / self.cell_px), 0) for value in box)
-        return self.area(name)[y0 : y1 + 1, x0 : x1 + 1]
 
     def favours_text(self, x: float, y: float) -> bool:
         """Say whether a place looks more like a line of text than like a symbol."""
@@ -100,16 +96,16 @@ class Maps:
                     rules.append(box)
         return rules
 
+    def is_too_small(self) -> bool:
+        sparse = sum(one.ems for one in self.baselines) < SPARSE_EMS
+        return self.size_at(0.1) < (SPARSE_SMALL_PX if sparse else SMALL_PX)
+
     def size_at(self, share: float) -> float:
         """Return the size, as the network saw it, that this share of the text is smaller than."""
         words = sorted((one.size, one.ems) for one in self.baselines if one.ems > 1.5)
         totals = list(accumulate(ems for _, ems in words))
         size = words[bisect_left(totals, share * totals[-1])][0] if words else 0
         return size * CELL_PX / self.cell_px
-
-
-def _least_px(maps: Maps) -> float:
-    return SPARSE_SMALL_PX if sum(one.ems for one in maps.baselines) < SPARSE_EMS else SMALL_PX
 
 
 class Finder:
@@ -125,7 +121,7 @@ class Finder:
         ):
             shrink *= 2
         maps = self._at(image, shrink)
-        while shrink > 1 and maps.size_at(0.1) < _least_px(maps):
+        while shrink > 1 and maps.is_too_small():
             maps = self._at(image, shrink := shrink // 2)
         while maps.size_at(0.02) > LARGE_PX and min(height, width) > 32 * shrink:
             maps = self._at(image, shrink := shrink * 2)

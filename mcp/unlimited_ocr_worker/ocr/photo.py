@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import cv2
 import numpy as np
@@ -68,12 +68,8 @@ def sureness(lines: Sequence[Line]) -> float:
     """Count the characters that are likely right. One or two can be made of any shape."""
     words = [word for line in lines for word in line.words]
     parts = ((part, w.chance ** min(8 / len(w.text), 2)) for w in words for part in w.text.split())
-    # A Hangul syllable is three of our characters, but one shape.
-    return sum(
-        chance * len(part)
-        for part, chance in parts
-        if len(part) > 2 and len(unicodedata.normalize("NFC", part)) > 1
-    )
+    # A Hangul syllable is three characters, but one shape.
+    return sum(c * len(p) for p, c in parts if len(p) > 2 and len(normalize("NFC", p)) > 1)
 
 
 def _sides(quad: Array) -> tuple[float, float]:

@@ -28,7 +28,7 @@ from .screen import Screen, ScreenReader
 #: The share of characters that our recogniser must be sure of, or PP-OCR is tried. It is the
 #: better reader of paper, so a scan must be very clean to do without it.
 SURE_ON_SCREEN, SURE_ON_PAPER = 0.42, 0.95
-#: With more of its text than this in a script that we only name, an image is not given to PP-OCR.
+#: PP-OCR lacks the scripts that we only name. With more of them than this, it is not tried.
 UNREAD_SHARE = 0.3
 #: Print is at least this large in a scan.
 SCANNED_PX = 20
@@ -67,9 +67,7 @@ class Reader:
         if debug:
             from ..debug import write_stages
 
-            by = "our models" if photo_lines is None else "PP-OCR"
-            verdict = f"Read by {by} after {turns} quarter turns."
-            write_stages(debug, screen, lines, verdict)
+            write_stages(debug, screen, lines, photo_lines is None, turns)
         regions = len(lines) if regions is None else regions
         return Scene(
             screen.image, turns, is_screen, screen.maps, lines, screen.symbols, facts, regions
@@ -98,7 +96,7 @@ def _is_good(screen: Screen, paper: bool) -> bool:
     # Lone glyphs, such as a chart's ticks and markers, say nothing either way.
     found = sum(place.ems for place in screen.maps.baselines if place.ems > 2)
     if sum(line.script_ems for line in lines if line.script) > UNREAD_SHARE * found:
-        return True  # PP-OCR lacks that script too, and would be sure of nonsense
+        return True
     read = sum(len(word.text) for line in lines for word in line.words if len(word.text) > 2)
     ours_alone = sum(len(_OURS_ALONE.findall(line.text)) for line in lines) > max(read / 4, 7)
     needed = SURE_ON_PAPER if paper and not ours_alone else SURE_ON_SCREEN

@@ -16,7 +16,7 @@ from .models import own_model
 #: A strip of this length stays in the processor's cache.
 STRIP_PX = 1536
 GAP_PX = 16
-#: Two thin letters need a frame between them, which a line that was found too large denies them.
+#: Crops are widened, so that two thin letters have a frame between them.
 WIDENED = 1.05
 
 

@@ -71,7 +71,7 @@ class ScreenReader:
             row for row in self._rows(image, self._finder.headlines(image, maps)) if _is_sure(row)
         ]
         rest = [one for one in maps.baselines if not any(_is_part(one, row.whole) for row in rows)]
-        rows = self._with_scripts(image, maps, self._rows(image, rest) + rows)
+        rows = self._with_scripts(image, self._rows(image, rest) + rows)
         blank = [piece for row in rows if not row.whole.words for piece in row.pieces]
         symbols = finding.result()
         symbols += self._classifier.among(image, blank, symbols)
@@ -90,9 +90,9 @@ class ScreenReader:
             image, list(rows), lambda frames: _Row.of(rows[frames.place], frames, decode(frames))
         )
 
-    def _with_scripts(self, image: Array, maps: Maps, rows: list[_Row]) -> list[_Row]:
+    def _with_scripts(self, image: Array, rows: list[_Row]) -> list[_Row]:
         """Settle each row's script, and have PP-OCR read those with ideographs."""
-        lines = without_stray_scripts([row.whole for row in rows], maps)
+        lines = without_stray_scripts([row.whole for row in rows])
         han = [index for index, line in enumerate(lines) if line.script == "Han"]
         for index, words in zip(han, self._by_paddle(image, [lines[i].place for i in han])):
             if any(ord(c) >= 0x2E80 for word in words for c in word.text):

@@ -13,7 +13,7 @@ from .finder import Maps
 from .lines import Line, Word
 
 #: An icon can look like one letter of any script. A script is believed once it shows for longer.
-SCRIPT_EMS = {"Han": 1.4}
+SCRIPT_EMS = {"Han": 1.2}
 USUAL_SCRIPT_EMS = 2.5
 #: These open a node of a tree. Programs draw them as icons or as characters, and they look alike.
 TWISTIES = "▶▼"
@@ -22,9 +22,8 @@ SURE = 0.9
 CROSSES = {"×", "✗"}
 
 
-def without_stray_scripts(lines: Sequence[Line], maps: Maps) -> list[Line]:
+def without_stray_scripts(lines: Sequence[Line]) -> list[Line]:
     """Short runs take the script of the page's long ones, since the rare scripts are confused."""
-    lines = [replace(one, script="") if one.script and _is_cut(one, maps) else one for one in lines]
     believed = Counter[str]()
     for line in lines:
         in_text = line.script == "Han" and len(line.words) > 1
@@ -37,13 +36,6 @@ def without_stray_scripts(lines: Sequence[Line], maps: Maps) -> list[Line]:
         else replace(line, script="".join(names[:1]))
         for line in lines
     ]
-
-
-def _is_cut(line: Line, maps: Maps) -> bool:
-    """The tops of Latin letters that a pane's border cuts through look like another script."""
-    place = line.place
-    through = maps.within("across", (place.x0, place.y - 0.5 * place.size, place.x1, place.y))
-    return bool(line.script != "Han" and through.size and (through.max(axis=0) > 0).mean() > 0.7)
 
 
 def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[tuple[Line, str]]]:

@@ -42,10 +42,15 @@ def _colours(line: Line) -> tuple[Colour, Colour]:
     return line.colours
 
 
+def _share_selected(maps: Maps, line: Line) -> float:
+    x0, y0, x1, y1 = (max(int(value / maps.cell_px), 0) for value in line.box)
+    return float((maps.area("selected")[y0 : y1 + 1, x0 : x1 + 1] > 0).mean())
+
+
 def _selected(maps: Maps, lines: Sequence[Line]) -> Iterator[Fact]:
     for box in (maps.blobs("selected")[1] * maps.cell_px).tolist():
         covered = [line for line in lines if box[1] < line.place.y < box[3] and not line.pitch]
-        covered = [line for line in covered if (maps.within("selected", line.box) > 0).mean() > 0.6]
+        covered = [line for line in covered if _share_selected(maps, line) > 0.6]
         ends = lines[0].place.y > box[1] or lines[-1].place.y < box[3] if lines else False
         is_bar = ends and box[2] - box[0] > 0.8 * maps.cell_px * maps.areas.shape[2]
         if not is_bar and (text := text_in(covered, box)):
