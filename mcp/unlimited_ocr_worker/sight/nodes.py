@@ -115,7 +115,7 @@ def is_tag(image: Array, node: Node) -> bool:
     if y1 - y0 > node.text[3] - node.text[1] + TAG_EMS * node.em:
         return False
     room = grown(node.box, 0.7 * node.em)
-    if not covers((0, 0, *image.shape[1::-1]), room):
+    if not covers((0, 0, image.shape[1], len(image)), room):
         return False
     x0, y0, x1, y1 = inside(room, image)
     part, deep = image[y0:y1, x0:x1, 1].astype(np.int16), int(0.4 * node.em) + 1
