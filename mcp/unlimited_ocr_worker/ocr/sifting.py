@@ -13,7 +13,7 @@ from .finder import Maps
 from .lines import Line, Word
 
 #: An icon can look like one letter of any script. A script is believed once it shows for longer.
-SCRIPT_EMS = {"Han": 1.2}
+SCRIPT_EMS = {"Han": 1.0}
 USUAL_SCRIPT_EMS = 2.5
 #: These open a node of a tree. Programs draw them as icons or as characters, and they look alike.
 TWISTIES = "▶▼"
