@@ -167,7 +167,7 @@ def test_a_doubtful_space_is_read_again_with_both_its_sides():
 
 
 def test_a_space_that_stays_in_doubt_is_named():
-    read = [decode(frames_of("a.b. .c.d.", {4: ("_", 0.499)}))]
+    read = [decode(frames_of("a.b. .c.d.", {4: ("_", 0.45)}))]
     (same,) = reread(read, *[lambda places: [read[0].words] * len(places)] * 2)
     assert (same.text, [word.other for word in same.words]) == ("ab cd", ["ab_cd", None])
 
