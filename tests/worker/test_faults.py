@@ -12,7 +12,7 @@ import pytest
 
 from rigs.drawing import pdf, picture
 from rigs.engine import labelled
-from rigs.product import children, eventually, processes
+from rigs.product import DATA, children, eventually, processes
 
 
 def worker_of(server):
@@ -122,6 +122,7 @@ def test_a_thousand_mixed_calls_get_their_own_answers_and_leak_nothing(server, l
         counts = [len(os.listdir(f"/proc/{p}/{what}")) for p in pids for what in ("task", "fd")]
         return counts, sum(map(resident_mb, pids))
 
+    server.ocr(DATA / "pastes/short-ideographs.png")  # or a late doubt would first load PP-OCR
     run(range(200))
     counts, memory_mb = usage()
     run(range(200, 1000))
