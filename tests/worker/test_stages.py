@@ -176,7 +176,7 @@ def test_pp_ocr_gets_only_the_most_doubtful_words():
     lines = [line("ERR0R", y=20 * n, chance=0.5 + n / 1000, other="ERROR") for n in range(100)]
     asked = []
     reread(lines, reads("ERR0R", 0), lambda places: asked.extend(places) or [])
-    assert [place.y for place in asked] == [0, 20, 40, 60, 80]
+    assert [place.y for place in asked] == [0, 20]
 
 
 def test_a_reading_whose_accent_has_no_letter_counts_for_little():
@@ -234,3 +234,14 @@ def test_a_state_stands_beside_its_label_or_alone():
 def test_a_lone_cross_stays_if_the_doubt_is_only_over_which_cross(other, kept):
     lone = Line(Baseline(10, 24, 20, 14), (Word("×", [17], 0.4, other),))
     assert sift(lone, [], blank_maps())[0].text == kept
+
+
+def test_a_control_is_measured_by_its_own_label():
+    heading = Line(Baseline(70, 200, 135, 30), (Word("Public", [80, 190], 1),))
+    lines = [line("small print"), line("more of it", y=40), heading]
+    assert with_states(lines, [Symbol((0, 100, 50, 150), "[x]", 1)])[2].text == "[x] Public"
+
+
+def test_an_empty_box_in_a_row_of_its_like_is_a_control():
+    boxes = [Symbol((x, 8, x + 14, 22), state, 1) for x, state in ((300, "[x]"), (400, "[ ]"))]
+    assert sorted(one.text for one in with_states([line("a")], boxes)) == ["[ ]", "[x]", "a"]

@@ -160,10 +160,10 @@ class Symbols:
         return _wrapped("", svg(16, 16, rng.uniform(1, 1.4), square + arrows))
 
     def verb(self) -> str:
-        """A tick or a cross in the colour of a button's label says what it does, and no state."""
+        """On a button, a cross says what it does, and a tick is no checkbox."""
         if self._rng.random() < 0.5:
             return self._glyph("", "cross", "inherit")
-        return _wrapped("", svg(16, 16, 1.2, stroke(self._rng.choice(TICKS), "currentColor", 2)))
+        return _wrapped("✓", svg(16, 16, 1.2, stroke(self._rng.choice(TICKS), "currentColor", 2)))
 
     def status(self) -> str:
         rng = self._rng

@@ -22,7 +22,7 @@ NAMED = 0.65
 #: PP-OCR is the larger model, and its mistakes are not ours, so its vote counts for more.
 OTHER_WEIGHT = 2
 #: It costs as much for a word as ours does for a paragraph, so it reads no more than this.
-ASKED_EMS = 24
+ASKED_EMS = 12
 #: Other crops show the glyphs this many times as large, and this much of the line either side.
 ZOOMS, CONTEXT_EMS = (1.1, 0.93), 3
 #: What PP-OCR takes for Latin or drops: other alphabets, Vietnamese accents and raised text.

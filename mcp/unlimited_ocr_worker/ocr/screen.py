@@ -122,7 +122,7 @@ def _is_part(piece: Baseline, headline: Line) -> bool:
 
 def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:
     """Part what was read together where the finder saw a wide gap, and nothing was read in it."""
-    if len(row) > 1 and line.mono < 0.5:  # a cell's border is no character
+    if line.mono < 0.5:  # a cell's border is no character
         line = replace(line, words=tuple(word for word in line.words if word.text != "│"))
     size, xs = line.place.size, [x for word in line.words for x in word.xs]
     gaps = [

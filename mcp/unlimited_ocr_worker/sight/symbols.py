@@ -148,13 +148,17 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
     size = usual_size(lines)
     for symbol in sorted(symbols, key=lambda symbol: -symbol.box[0]):
         x0, y0, x1, y1 = symbol.box
-        if not symbol.state or (symbol.state[0] in "[(" and y1 - y0 > TALLEST_EMS * size):
+        if not symbol.state:
             continue
         (x, y), ems = middle(symbol.box), boxes[:, 3] - boxes[:, 1]
-        word = Word(symbol.state, [x], symbol.chance)
-        level = abs((boxes[:, 1] + boxes[:, 3]) / 2 - y) < 0.6 * np.maximum(ems, y1 - y0)
-        # A label on the left is the second choice.
-        gaps = np.where(boxes[:, 2] > x, boxes[:, 0] - x1, x0 - boxes[:, 2] + 0.7 * ems) / ems
+        word, off = Word(symbol.state, [x], symbol.chance), abs(boxes[:, 1] + ems / 2 - y)
+        # A label on the left is the second choice, and may be another pane's unless it is level.
+        is_right = boxes[:, 2] > x
+        level = off < np.where(is_right, 0.6 * np.maximum(ems, y1 - y0), 0.4 * ems)
+        gaps = np.where(is_right, boxes[:, 0] - x1, x0 - boxes[:, 2] + 0.7 * ems) / ems
+        tallest = TALLEST_EMS * ems[level & (gaps < 2 * LABEL_EMS)].max(initial=size)
+        if symbol.state[0] in "[(" and y1 - y0 > tallest:
+            continue
         if not (near := np.flatnonzero(level & (gaps < LABEL_EMS))).size:
             if _is_stray(symbol, symbols):
                 continue
@@ -182,7 +186,11 @@ def _with_crosses(lines: Sequence[Line]) -> list[Line]:
 
 
 def _is_stray(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
-    """An empty square or ring with no label, and no like above or below, is a window's button."""
-    x0, _, x1, _ = symbol.box
-    kin = (other for other in symbols if other is not symbol and other.state[:1] == symbol.state[0])
-    return " " in symbol.state and not any(x0 < middle(one.box)[0] < x1 for one in kin)
+    """An empty square or ring with no label, and no like of its size, is a window's button."""
+    x0, y0, x1, y1 = symbol.box
+    kin = (one.box for one in symbols if one is not symbol and one.state[:1] == symbol.state[0])
+    return " " in symbol.state and not any(
+        x0 < middle(box)[0] < x1
+        or (abs(box[2] - box[0] - x1 + x0) < 0.15 * (x1 - x0) and y0 < middle(box)[1] < y1)
+        for box in kin
+    )

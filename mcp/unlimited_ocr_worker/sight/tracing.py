@@ -119,7 +119,7 @@ class Tracer:
         arcs = _ARCS * ahead_ems * self._em
         points, label, peak, usual = [at], None, 0.0, 0.0
         for _ in range(
-            int(5 * sum(self.ink.shape) / (ahead_ems * self._em) * SAMPLES / STEP_SAMPLES)
+            int(1.5 * sum(self.ink.shape) / (ahead_ems * self._em) * SAMPLES / STEP_SAMPLES)
         ):
             ahead = at + way * arcs
             values, owners = sample(self.ink, ahead).astype(np.float32), self._owners_at(ahead)
