@@ -25,6 +25,10 @@ def main() -> None:
     train.add_argument("--start", type=Path, help="a folder of exported models to start from")
     export = steps.add_parser("export", help="write the checkpoints as ONNX, in 8 bits")
     export.add_argument("folder", type=Path)
+    average = steps.add_parser("average", help="export the mean of some exported models")
+    average.add_argument("model", choices=MODELS)
+    average.add_argument("folder", type=Path)
+    average.add_argument("sources", type=Path, nargs="+", help="the folders that they are in")
     evaluate = steps.add_parser("evaluate", help="score exported models on the held-out pages")
     evaluate.add_argument("folder", type=Path)
     given = parser.parse_args()
@@ -42,17 +46,27 @@ def main() -> None:
 
     import torch
 
-    from . import classifier, exporting, finder, recogniser, restoring, trainer
+    from . import averaging, classifier, exporting, finder, recogniser, restoring, trainer
 
     tasks = dict(zip(MODELS, (finder.TASK, recogniser.TASK, classifier.TASK)))
     if given.step == "export":
-        given.folder.mkdir(parents=True, exist_ok=True)
         for name, task in tasks.items():
-            if (work / f"{name}.pt").exists():
-                exporting.export(name, task, work, given.folder)
+            if (checkpoint := work / f"{name}.pt").exists():
+                (network := task.network()).load_state_dict(
+                    torch.load(checkpoint, "cpu")["network"]
+                )
+                exporting.export(
+                    name, task, network, exporting.some_inputs(task, work), given.folder
+                )
         return
     torch.manual_seed(0)
     task = tasks[given.model]
+    if given.step == "average":
+        inputs = exporting.some_inputs(task, work)
+        paths = [folder / f"{given.model}.onnx" for folder in given.sources]
+        network = averaging.averaged(task, paths, inputs)
+        exporting.export(given.model, task, network, inputs, given.folder)
+        return
     network = task.network()
     if given.start:
         inputs = exporting.some_inputs(task, work)

@@ -12,6 +12,7 @@ import onnx
 import onnxruntime
 import torch
 from onnxruntime import quantization
+from torch import nn
 
 from unlimited_ocr_worker.arrays import Array
 
@@ -33,9 +34,8 @@ def some_inputs(task: Task, work: Path) -> list[Array]:
     ]
 
 
-def export(name: str, task: Task, work: Path, folder: Path) -> None:
-    network, inputs = task.network(), some_inputs(task, work)
-    network.load_state_dict(torch.load(work / f"{name}.pt", "cpu")["network"])
+def export(name: str, task: Task, network: nn.Module, inputs: list[Array], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore", DeprecationWarning)  # the newer exporter renames the layers
     with tempfile.TemporaryDirectory() as scratch:
         torch.onnx.export(
