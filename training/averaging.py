@@ -28,9 +28,9 @@ def _fold(network: nn.Module) -> None:
         for index, norm in enumerate(layers if isinstance(layers, nn.Sequential) else ()):
             if isinstance(norm, nn.BatchNorm2d):
                 state, before = norm.state_dict(), list(layers.children())[index - 1]
-                norm.weight /= (state["running_var"] + norm.eps).sqrt()
-                norm.bias -= state["running_mean"] * norm.weight
+                norm.weight.div_((state["running_var"] + norm.eps).sqrt())
+                norm.bias.sub_(state["running_mean"] * norm.weight)
                 norm.reset_running_stats()
                 if isinstance(before, nn.Conv2d):
-                    before.weight *= norm.weight[:, None, None, None]
+                    before.weight.mul_(norm.weight[:, None, None, None])
                     norm.weight.fill_(1)
