@@ -245,3 +245,8 @@ def test_a_control_is_measured_by_its_own_label():
 def test_an_empty_box_in_a_row_of_its_like_is_a_control():
     boxes = [Symbol((x, 8, x + 14, 22), state, 1) for x, state in ((300, "[x]"), (400, "[ ]"))]
     assert sorted(one.text for one in with_states([line("a")], boxes)) == ["[ ]", "[x]", "a"]
+
+
+def test_a_border_between_two_monospace_cells_parts_them():
+    pieces = [Baseline(0, 8, 20, 14), Baseline(32, 56, 20, 14)]
+    assert [one.text for one in _parted(line("0 │ n/a", mono=1), pieces)] == ["0", "n/a"]

@@ -84,6 +84,7 @@ class Pane:
                 f"background:{theme.shade(0.4)}",
                 f"box-shadow:-{self.rng.choice([1, 2])}px 0 {theme.shade(1)}",
                 f"box-shadow:inset {self.rng.choice([1, 2])}px 0 {theme.shade(1)}",
+                f"box-shadow:inset 2px 0 {theme.shade(2)}",  # brighter than the text
                 f"box-shadow:inset 0 0 0 1px {theme.shade(0.9)}",
             ]
         )

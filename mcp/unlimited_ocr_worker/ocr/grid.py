@@ -67,12 +67,8 @@ def _own_pitch(line: Line) -> float | None:
 
 def _placed(line: Line, own: float | None, grids: list[_Grid], share: float) -> Line:
     if own:
-        return _spaced(
-            line,
-            min(
-                grids, key=lambda grid: abs(grid.pitch / own - 1) - 0.002 * np.log(grid.weight)
-            ).pitch,
-        )
+        best = min(grids, key=lambda grid: abs(grid.pitch / own - 1) - 0.002 * np.log(grid.weight))
+        return _spaced(line, best.pitch)
     size, steps = line.place.size, _steps(line)
     # A few characters say little of their font, so there the page's usual font is believed.
     if line.mono < (0.5 if len(steps) >= TELLING else 0.6 - share / 2) or not line.words:
@@ -91,13 +87,8 @@ def _spaced(line: Line, pitch: float) -> Line:
             words.append(word)
         elif cells < TOUCHING:
             before = words.pop()
-            words.append(
-                before._replace(
-                    text=before.text + word.text,
-                    xs=[*before.xs, *word.xs],
-                    chance=min(before.chance, word.chance),
-                )
-            )
+            text, chance = before.text + word.text, min(before.chance, word.chance)
+            words.append(before._replace(text=text, xs=[*before.xs, *word.xs], chance=chance))
         else:
             words.append(word._replace(spaces=max(round(cells) - 1, 1)))
     first, last_word = words[0].xs[:4], words[-1].xs[:-5:-1]

@@ -59,9 +59,8 @@ def read_photo(image: Array, detector: Detector, paddle: Paddle, pool: Executor)
         for line in lines
         if any(word.chance > LEAST_CHANCE for word in line.words) or len(line.text) > 3
     ]
-    return Photo(
-        turns if kept else 0, kept, sum(any(map(str.isalnum, line.text)) for line in lines)
-    )
+    regions = sum(any(map(str.isalnum, line.text)) for line in lines)
+    return Photo(turns if kept else 0, kept, regions)
 
 
 def sureness(lines: Sequence[Line]) -> float:

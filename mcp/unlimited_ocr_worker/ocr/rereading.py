@@ -16,7 +16,7 @@ from .lines import MARGIN_EMS, Line, Word, joined
 Opinion = Callable[[Sequence[Baseline]], Sequence[Sequence[Word]]]
 
 #: Below this chance a word is read again by our model, and below that share of the votes by PP-OCR.
-REREAD, ASKED = 0.92, 0.7
+REREAD, ASKED = 0.97, 0.7
 #: A word with less than this share of the votes is named in the header.
 NAMED = 0.65
 #: PP-OCR is the larger model, and its mistakes are not ours, so its vote counts for more.

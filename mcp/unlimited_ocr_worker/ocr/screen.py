@@ -122,8 +122,10 @@ def _is_part(piece: Baseline, headline: Line) -> bool:
 
 def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:
     """Part what was read together where the finder saw a wide gap, and nothing was read in it."""
-    if line.mono < 0.5:  # a cell's border is no character
-        line = replace(line, words=tuple(word for word in line.words if word.text != "│"))
+    # A cell's border is no character, unless it is in code and was found as text.
+    found = row if line.mono >= 0.5 else ()
+    kept = (w for w in line.words if w.text != "│" or any(p.x0 < w.xs[0] < p.x1 for p in found))
+    line = replace(line, words=tuple(kept))
     size, xs = line.place.size, [x for word in line.words for x in word.xs]
     gaps = [
         (a.x1, b.x0)
