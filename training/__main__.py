@@ -52,12 +52,9 @@ def main() -> None:
     if given.step == "export":
         for name, task in tasks.items():
             if (checkpoint := work / f"{name}.pt").exists():
-                (network := task.network()).load_state_dict(
-                    torch.load(checkpoint, "cpu")["network"]
-                )
-                exporting.export(
-                    name, task, network, exporting.some_inputs(task, work), given.folder
-                )
+                network, inputs = task.network(), exporting.some_inputs(task, work)
+                network.load_state_dict(torch.load(checkpoint, "cpu")["network"])
+                exporting.export(name, task, network, inputs, given.folder)
         return
     torch.manual_seed(0)
     task = tasks[given.model]

@@ -145,13 +145,14 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
     """A state goes before the label on its right, after one on its left, or else stands alone."""
     result = _with_crosses(lines)
     boxes = np.array([line.box for line in lines]).reshape(-1, 4)
-    size = usual_size(lines)
+    size, ems = usual_size(lines), boxes[:, 3] - boxes[:, 1]
+    middles = boxes[:, 1] + ems / 2
     for symbol in sorted(symbols, key=lambda symbol: -symbol.box[0]):
         x0, y0, x1, y1 = symbol.box
         if not symbol.state:
             continue
-        (x, y), ems = middle(symbol.box), boxes[:, 3] - boxes[:, 1]
-        word, off = Word(symbol.state, [x], symbol.chance), abs(boxes[:, 1] + ems / 2 - y)
+        x, y = middle(symbol.box)
+        word, off = Word(symbol.state, [x], symbol.chance), abs(middles - y)
         # A label on the left is the second choice, and may be another pane's unless it is level.
         is_right = boxes[:, 2] > x
         level = off < np.where(is_right, 0.6 * np.maximum(ems, y1 - y0), 0.4 * ems)
@@ -186,7 +187,10 @@ def _with_crosses(lines: Sequence[Line]) -> list[Line]:
 
 
 def _is_stray(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
-    """An empty square or ring with no label, and no like of its size, is a window's button."""
+    """An empty square or ring with no label is a window's button, unless it has company.
+
+    That is one of its kind above or below it, or one of its kind and width beside it.
+    """
     x0, y0, x1, y1 = symbol.box
     kin = (one.box for one in symbols if one is not symbol and one.state[:1] == symbol.state[0])
     return " " in symbol.state and not any(

@@ -18,6 +18,8 @@ from .nodes import Node
 AHEAD_EMS = 1.25
 #: An edge that is level or upright for this share of its way is followed with a shorter look.
 SQUARE_SHARE, NEAR_EMS = 0.65, 0.55
+#: A trace that is longer than this many times the image's width and height has lost its way.
+LONGEST = 1.5
 SAMPLES, STEP_SAMPLES = 16, 4
 #: With less than this share of the ink that it began with, the line has ended.
 LOST = 0.42
@@ -118,9 +120,8 @@ class Tracer:
         at, way = head.centre - 1.4 * head.radius * head.way, -head.way
         arcs = _ARCS * ahead_ems * self._em
         points, label, peak, usual = [at], None, 0.0, 0.0
-        for _ in range(
-            int(1.5 * sum(self.ink.shape) / (ahead_ems * self._em) * SAMPLES / STEP_SAMPLES)
-        ):
+        longest_px = LONGEST * sum(self.ink.shape)
+        for _ in range(int(longest_px / (ahead_ems * self._em) * SAMPLES / STEP_SAMPLES)):
             ahead = at + way * arcs
             values, owners = sample(self.ink, ahead).astype(np.float32), self._owners_at(ahead)
             if not peak:
