@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -12,6 +13,7 @@ from rigs.product import DATA
 from rigs.scenes import Sketch
 from unlimited_ocr_worker.ocr.crops import Baseline
 from unlimited_ocr_worker.ocr.lines import Line, Word
+from unlimited_ocr_worker.sight.arrows import heads_at
 from unlimited_ocr_worker.sight.diagrams import find_diagram
 
 FLOW = "Gateway->Orders Orders->Billing Orders->Mailer Billing->Store Mailer->Store Gateway->Store"
@@ -101,6 +103,44 @@ def test_a_label_in_a_tight_frame_is_no_node():
     sketch.panel(199, 44, 64, 23, "white", "#333333")
     sketch.text(231, 61, "publish", centred=True)
     assert edges_of(sketch.scene()) == {"Orders -> Kafka: publish"}
+
+
+def test_a_framed_label_is_no_node_though_its_size_is_underrated():
+    sketch = two_boxes()
+    sketch.panel(199, 41, 64, 29, "white", "#333333")
+    sketch.text(231, 61, "never", centred=True)
+    last = sketch.lines.pop()
+    sketch.lines.append(replace(last, place=replace(last.place, size=0.75 * last.place.size)))
+    assert edges_of(sketch.scene()) == {"Orders -> Kafka: never"}
+
+
+def test_a_line_that_is_lost_at_a_label_does_not_go_on_as_another_beside_it():
+    sketch = Sketch(420, 300)
+    for x, y, name in ((40, 20, "Orders"), (40, 220, "Kafka"), (160, 220, "Mailer")):
+        sketch.panel(x, y, 110, 50, "#ececff", "#9370db")
+        sketch.text(x + 55, y + 31, name, centred=True)
+    for x, top in ((120, 70), (185, 152)):
+        sketch.draw.line((x, top, x, 212), "#333333", 1)
+        sketch.draw.polygon([(x, 219), (x - 5, 209), (x + 5, 209)], "#333333")
+    sketch.text(127, 146, "no  query")
+    assert {edge.partition(":")[0] for edge in edges_of(sketch.scene())} <= {"Orders -> Kafka"}
+
+
+def test_what_is_left_of_a_rim_is_no_part_of_a_name():
+    scene = two_boxes().scene()
+    first, *rest = scene.lines
+    remains = Word("`", [40], 0.9), *first.words, Word("[off]", [130], 0.9)
+    clean = replace(scene, lines=[replace(first, words=remains), *rest])
+    assert [edge.source for edge in find_diagram(scene, lambda image: clean).edges] == ["Orders"]
+
+
+def test_poor_heads_alone_make_no_diagram(monkeypatch):
+    def poor(image, node):
+        return [replace(head, fit=0.7) for head in heads_at(image, node)]
+
+    assert edges_of(two_boxes().scene()) == {"Orders -> Kafka"}
+    monkeypatch.setattr("unlimited_ocr_worker.sight.diagrams.heads_at", poor)
+    assert edges_of(two_boxes().scene()) == set()
 
 
 def test_a_line_that_ends_nowhere_and_a_lone_arrow_on_a_page_are_no_edges():

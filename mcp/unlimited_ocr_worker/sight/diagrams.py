@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
+from ..ocr.alphabet import STATES
 from ..ocr.lines import Edges, Line, Word
 from ..pixels import around, grown, holds, middle, window
 from ..scene import Scene
@@ -35,6 +36,9 @@ from .tracing import Trace, Tracer
 LABEL_EMS, ANCHOR_EMS = 0.9, 1.25
 #: A diagram's heads are of one size. One under this share of it is a blot where lines meet.
 SMALL_HEAD = 0.72
+#: A corner or a letter can pass for a head, but seldom fits this well. Where no more than that
+#: share do, the shapes are buttons, and following their borders would be slow and give nothing.
+GOOD_FIT, GOOD_SHARE = 0.75, 0.25
 #: If none of this many shapes has an arrow at it, they are buttons or cells.
 TRIED_NODES = 6
 
@@ -71,10 +75,12 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
     """Rims and arrows spoil the text that they touch, so `read` is given the image without them."""
     image, runs = scene.image, list(word_runs(scene.lines))
     nodes, heads = _nodes_and_heads(image, runs)
-    if len(nodes) < 2 or not heads:
+    targets = [head.node for head in heads if head.fit > GOOD_FIT]
+    if len(nodes) < 2 or len(targets) <= GOOD_SHARE * len(heads):
         return None
     em = median(node.em for node in nodes)
-    tags = [n for n in nodes if is_tag(image, n) and all(head.node is not n for head in heads)]
+    tags = [node for node in nodes if node not in targets and is_tag(image, node, em)]
+    heads = [head for head in heads if head.node not in tags]
     nodes = [node for node in nodes if node not in tags]
     loose = _labels([run for run in _outside(nodes, runs) if len(run.text) > 1])
     light = 2 * sum(head.light for head in heads) > len(heads)
@@ -92,7 +98,7 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
         return None
     clean = read(tracer.erased(image, heads, traces))
     lines = scene.lines if clean.turns else clean.lines
-    names = _names(nodes, lines)
+    names = _names(nodes, lines, scene.lines)
     texts = _labelled(traces, _labels(list(_outside(nodes, lines, traces))), tracer.ink, em)
     # Without its line, a short label on its own ground can pass for an icon.
     texts = [text or (text_in(runs, t.label) if t.label else "") for text, t in zip(texts, traces)]
@@ -167,12 +173,23 @@ def _outside(
 def _is_writing(line: Line) -> bool:
     """A dash is read as a doubtful letter."""
     sure = len(line.text) > 1 or line.words[0].chance > 0.95
-    return sure and any(map(str.isalnum, line.text))
+    return sure and _has_letters(line.text)
 
 
-def _names(nodes: Sequence[Node], lines: Sequence[Line]) -> dict[Node, str]:
+def _name(node: Node, lines: Sequence[Line], before: Sequence[Line]) -> str:
+    """What is left of a rim is read as a sign or a control, which the whole rim was not."""
+    earlier = text_in(before, node.box)
+    words = text_in(lines, node.box).split()
+    return " ".join(w for w in words if w in earlier or (w not in STATES and _has_letters(w)))
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _names(nodes: Sequence[Node], lines: Sequence[Line], before: Sequence[Line]) -> dict[Node, str]:
     """Nodes with the same text are numbered from the top."""
-    names = {node: text_in(lines, node.box) for node in sorted(nodes, key=lambda n: n.box[1::-1])}
+    names = {n: _name(n, lines, before) for n in sorted(nodes, key=lambda n: n.box[1::-1])}
     totals, counts = Counter(names.values()), Counter[str]()
     for node, name in names.items():
         counts[name] += 1

@@ -109,10 +109,13 @@ def stands_free(image: Array, node: Node) -> bool:
     return bool(0 < crossings <= MOST_CROSSINGS and inked.sum() < 0.6 * node.em * crossings)
 
 
-def is_tag(image: Array, node: Node) -> bool:
-    """An edge's label may have a frame. That hugs its text, and one line runs in and out of it."""
+def is_tag(image: Array, node: Node, em: float) -> bool:
+    """An edge's label may have a frame. That hugs its text, and one line runs in and out of it.
+
+    `em` is the diagram's usual size, since a word without tall letters is taken for a smaller one.
+    """
     x0, y0, x1, y1 = node.box
-    if y1 - y0 > node.text[3] - node.text[1] + TAG_EMS * node.em:
+    if y1 - y0 > max(node.text[3] - node.text[1], em) + TAG_EMS * max(node.em, em):
         return False
     room = grown(node.box, 0.7 * node.em)
     if not covers((0, 0, image.shape[1], len(image)), room):

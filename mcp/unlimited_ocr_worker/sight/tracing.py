@@ -23,6 +23,8 @@ LONGEST = 1.5
 SAMPLES, STEP_SAMPLES = 16, 4
 #: With less than this share of the ink that it began with, the line has ended.
 LOST = 0.42
+#: Behind a label a line turns by less than this, in radians. Ink further round is another line's.
+HIDDEN_TURN = 0.9
 #: The arcs to try, by how far they turn at once and how far they bend on the way, in radians.
 _TURN, _BEND = (
     a.ravel() for a in np.meshgrid(np.linspace(-0.6, 0.6, 21), np.linspace(-1.2, 1.2, 9))
@@ -172,6 +174,7 @@ class Tracer:
             centre = complex(*middle(box))
             outward = (ring - centre) / abs(ring - centre)
             beyond = (outward * np.conj(way)).real > 0.25
+            beyond &= abs(np.angle((ring - at) / way)) < HIDDEN_TURN
             ring, outward = ring[beyond], outward[beyond]
             if not len(ring):
                 continue
