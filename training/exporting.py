@@ -17,6 +17,7 @@ from torch import nn
 from unlimited_ocr_worker.arrays import Array
 
 from .pages import Page
+from .streamlining import streamline
 from .task import Task
 
 #: For each model, the axes of its input that may have any length.
@@ -51,7 +52,10 @@ def export(name: str, task: Task, network: nn.Module, inputs: list[Array], folde
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath = folded = f"{scratch}/folded.onnx"
         onnxruntime.InferenceSession(whole, options)
-        _quantise(onnx.load(folded), folder / f"{name}.onnx", inputs)
+        _quantise(onnx.load(folded), path := folder / f"{name}.onnx", inputs)
+    if name == "finder":
+        streamline(model := onnx.load(path))
+        onnx.save(model, path)
 
 
 class _Inputs(quantization.CalibrationDataReader):  # type: ignore[misc]
@@ -63,7 +67,7 @@ class _Inputs(quantization.CalibrationDataReader):  # type: ignore[misc]
 
 
 def _quantise(model: onnx.ModelProto, path: Path, inputs: list[Array]) -> None:
-    """The first layer is no faster in 8 bits, and the last ones would lose their precision."""
+    """The first layer's input and the last ones' outputs would lose their precision in 8 bits."""
     logging.disable(logging.WARNING)
     nodes = model.graph.node
     first = next(index for index, node in enumerate(nodes) if node.op_type == "Conv")

@@ -29,8 +29,8 @@ def restore(network: nn.Module, path: Path, inputs: list[Array]) -> None:
             _, gain, offset, mean, variance = values
             factor = gain / (variance + 1e-5).sqrt()
             wanted[modules[_path(node.name)]] = factor, offset - mean * factor
-        elif node.op_type in ("Conv", "QLinearConv"):
-            weight, bias = values[1:] if node.op_type == "Conv" else _dequantised(values)
+        elif node.op_type in ("Conv", "QLinearConv", "Gemm"):
+            weight, bias = _weight_and_bias(node.op_type, values)
             layer = modules[name := _path(node.name)]
             assert isinstance(layer, nn.Conv2d)
             if layer.bias is None:
@@ -54,7 +54,11 @@ def restore(network: nn.Module, path: Path, inputs: list[Array]) -> None:
     network.train()
 
 
-def _dequantised(values: list[Tensor]) -> tuple[Tensor, Tensor]:
+def _weight_and_bias(kind: str, values: list[Tensor]) -> tuple[Tensor, Tensor]:
+    if kind == "Conv":
+        return values[1], values[2]
+    if kind == "Gemm":
+        return values[0][..., None, None], values[2][:, 0]
     _, input_scale, _, weight, scales, *_, bias = values
     return weight * scales[:, None, None, None], bias * input_scale * scales
 

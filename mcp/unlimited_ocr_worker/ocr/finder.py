@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -18,8 +17,8 @@ from .models import own_model
 
 #: The network halves its maps until a cell is this large.
 GRID_PX = 32
-#: A band of this many pixels stays in the processor's cache, and threads share the bands.
-BAND_PIXELS = 700_000
+#: A larger image is taken in bands, to bound the memory.
+BAND_PIXELS = 2_100_000
 #: A larger image is first tried at half its size, which suits a capture from a dense display.
 FULL_SIZE_PIXELS = 900_000
 #: The sizes of text that the finder places well. It takes text of 8 px for 9 or more.
@@ -109,8 +108,8 @@ class Maps:
 
 
 class Finder:
-    def __init__(self, pool: Executor, threads: int) -> None:
-        self._session, self._pool, self._threads = own_model("finder"), pool, threads
+    def __init__(self, threads: int) -> None:
+        self._session = own_model("finder", threads)
 
     def find(self, image: Array) -> Maps:
         height, width = image.shape[:2]
@@ -153,8 +152,8 @@ class Finder:
                 image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA
             )
         height, width = image.shape[:2]
-        count = -(-height * width // (BAND_PIXELS * self._threads)) * self._threads
-        step = max(-(-height // count // GRID_PX), 4) * GRID_PX
+        count = -(-height * width // BAND_PIXELS)
+        step = max(-(-height // (count * GRID_PX)), 4) * GRID_PX
 
         def band(start: int) -> list[Array]:
             top = max(start - GRID_PX, 0)
@@ -169,7 +168,6 @@ class Finder:
             ]
 
         lines, areas, symbols = (
-            np.concatenate(parts, axis=1)
-            for parts in zip(*self._pool.map(band, range(0, height, step)))
+            np.concatenate(parts, axis=1) for parts in zip(*map(band, range(0, height, step)))
         )
         return Maps(lines, areas, symbols, CELL_PX * shrink)

@@ -21,14 +21,15 @@ def model_path(role: str, size: str, cache: Path) -> Path:
     raise InputError(f"the {size} model is not downloaded. Run the setup command to fetch it.")
 
 
-def own_model(name: str) -> onnxruntime.InferenceSession:
-    return open_session(OWN / f"{name}.onnx", arena=True)
+def own_model(name: str, threads: int = 1) -> onnxruntime.InferenceSession:
+    return open_session(OWN / f"{name}.onnx", arena=True, threads=threads)
 
 
-def open_session(model: Path, arena: bool) -> onnxruntime.InferenceSession:
-    """A session has one thread. Our own threads share the work, and overlap it with Python's."""
+def open_session(model: Path, arena: bool, threads: int = 1) -> onnxruntime.InferenceSession:
+    """Lines are shared among our own threads, which overlap the work with Python's."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # every input has a new shape
     options.enable_cpu_mem_arena = arena
     options.log_severity_level = 3

@@ -60,7 +60,7 @@ class ScreenReader:
     def __init__(self, pool: Executor, threads: int, paddle: Callable[[], Paddle]) -> None:
         self._pool, self._paddle = pool, paddle
         loading = pool.submit(Recogniser, pool)
-        self._finder, self._classifier = Finder(pool, threads), Classifier()
+        self._finder, self._classifier = Finder(threads), Classifier()
         self._recogniser = loading.result()
 
     def read(self, image: Array) -> Screen:
