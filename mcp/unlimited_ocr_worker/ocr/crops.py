@@ -72,6 +72,11 @@ def patch(image: Array, x: float, y: float, side: float) -> Array:
     return _sample(image, np.array([[step, 0, x - half], [0, step, y - half]]), PATCH_PX, PATCH_PX)
 
 
+def halved(image: Array) -> Array:
+    even = image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2]
+    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 def _sample(image: Array, to_image: Array, width: int, height: int) -> Array:
     """Resample through an affine map of pixel edges, averaging first where it shrinks much."""
     (across, _, left), (rise, step, top) = to_image.tolist()
@@ -84,9 +89,7 @@ def _sample(image: Array, to_image: Array, width: int, height: int) -> Array:
     y1 = max(int(top + step * height + max(rise * width, 0)) + 2, y0 + 1)
     part, shrunk = image[y0:y1, x0:x1], 1
     while step / shrunk > 1.6 and min(part.shape[:2]) >= 2:
-        part = part[: len(part) // 2 * 2, : part.shape[1] // 2 * 2]
-        part = cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        shrunk *= 2
+        part, shrunk = halved(part), shrunk * 2
     matrix = np.array([[across, 0, left - x0], [rise, step, top - y0]]) / shrunk
     matrix[:, 2] += (matrix[:, 0] + matrix[:, 1]) / 2 - 0.5
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -44,10 +44,10 @@ def decode(frames: Frames) -> Line:
         path[start : start + len(best)] = best
         wavering[start : start + len(best)] = chance < SURE_SPACE
     script, ems = _script(frames.scripts)
-    text, firsts, lasts, cuts, end, gap = "", list[int](), list[int](), [0], 0, None
-    for one, run in groupby(path.tolist()):
-        start, end = end, end + len(list(run))
-        if one == SPACE:
+    text, firsts, lasts, cuts, gap = "", list[int](), list[int](), [0], None
+    classes, changes = path.tolist(), (path[1:] != path[:-1]).nonzero()[0] + 1
+    for start, end in pairwise([0, *changes.tolist(), len(path)]):
+        if (one := classes[start]) == SPACE:
             gap = start
         elif one:
             if text and (gap is not None or start - lasts[-1] > APART_FRAMES):
@@ -70,13 +70,13 @@ def decode(frames: Frames) -> Line:
         for choice in sorted(
             (c for c in choices if start <= c.start < end), key=lambda c: -c.chance
         ):
-            changed, at = path[start:end].tolist(), choice.start - start
+            changed, at = classes[start:end], choice.start - start
             changed[at : at + len(choice.second)] = choice.second
             if (other := _spelt(changed).strip()) != word.text:
                 word = word._replace(chance=word.chance * choice.chance, other=other)
         words.append(word if plain else _styled(word, styles[a:b]))
-    mono, bold = styles[:, [_MONO, _BOLD]].mean(axis=0).tolist()
-    return Line(frames.place, tuple(words), mono, bold, script=script, script_ems=ems)
+    means = (styles.sum(axis=0) / len(styles)).tolist()
+    return Line(frames.place, tuple(words), means[_MONO], means[_BOLD], None, script, ems)
 
 
 def _spelt(path: Iterable[int]) -> str:

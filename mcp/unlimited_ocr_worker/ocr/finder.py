@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Array, Box, components
 from .alphabet import AREAS
-from .crops import CELL_PX, MIDDLE_EMS, USUAL_PX, Baseline
+from .crops import CELL_PX, MIDDLE_EMS, USUAL_PX, Baseline, halved
 from .models import own_model
 
 #: The network halves its maps until a cell is this large.
@@ -146,11 +146,8 @@ class Finder:
         ]
 
     def _at(self, image: Array, shrink: int) -> Maps:
-        if shrink > 1:
-            image = image[: len(image) // shrink * shrink, : image.shape[1] // shrink * shrink]
-            image = cv2.resize(
-                image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA
-            )
+        for _ in range(shrink.bit_length() - 1):
+            image = halved(image)
         height, width = image.shape[:2]
         count = -(-height * width // BAND_PIXELS)
         step = max(-(-height // (count * GRID_PX)), 4) * GRID_PX

@@ -136,7 +136,8 @@ def _nodes_and_heads(image: Array, runs: Sequence[Line]) -> tuple[list[Node], li
         centred(image, runs), key=lambda one: abs(complex(*middle(one[0].box)) - centre)
     )
     tried = (add(run, gap) for run, gap in likely[:TRIED_NODES])
-    if not any(node and stands_free(image, node) and any(heads_of(node)) for node in tried):
+    free = (node for node in tried if node and stands_free(image, node))
+    if not any(head.fit > GOOD_FIT for node in free for head in heads_of(node)):
         return [], []
     for run in runs:
         add(run, REACH_EMS * run.place.size)
