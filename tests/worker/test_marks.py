@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from rigs.stages import blank_maps, line
-from unlimited_ocr_worker.sight.marks import find_marks
+from unlimited_ocr_worker.ocr.lines import usual_size
+from unlimited_ocr_worker.sight.marks import drawn_shapes, find_marks
 from unlimited_ocr_worker.sight.stress import find_stress
 
 RED, BLACK, GREY, WHITE = (230, 20, 20), (0, 0, 0), (150, 150, 150), (255, 255, 255)
@@ -25,7 +26,7 @@ def drawn(strokes, colour=RED, lines=LINES):
         maps.area(name)[mask.reshape(100, 4, 160, 4).any(axis=(1, 3))] = 5
     return [
         (f.colour, f.kind, f.text or f"near {f.near}", f.origin)
-        for f in find_marks(image, maps, lines)
+        for f in find_marks(image, maps, lines, drawn_shapes(image, maps, usual_size(lines)))
     ]
 
 

@@ -1,5 +1,6 @@
 """The pieces that layout works with: lines, the rows that they form, and drawn rules."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -97,12 +98,16 @@ def aligned(a: Box, b: Box) -> bool:
 def rows_of(lines: Iterable[Line]) -> list[Row]:
     """Group lines into rows, top to bottom and each left to right."""
     rows: list[Row] = []
-    for line in sorted(lines, key=lambda line: line.box.y0 + line.box.y1):
-        if rows and _belongs(line.box, rows[-1]):
+    bottom = -math.inf
+    for line in sorted(lines, key=lambda line: line.box[1] + line.box[3]):
+        _, y0, _, y1 = box = line.box
+        if y0 <= bottom and _belongs(box, rows[-1]):
             rows[-1].append(line)
+            bottom = max(bottom, y1)
         else:
             rows.append([line])
-    return [sorted(row, key=_LEFT) for row in rows]
+            bottom = y1
+    return [sorted(row, key=_LEFT) if len(row) > 1 else row for row in rows]
 
 
 def _belongs(box: Box, row: Row) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..scene import Scene
-from ..sight.marks import find_marks
+from ..sight.marks import drawn_shapes, find_marks
 from ..sight.stress import find_stress
 from ..sight.symbols import with_states
 from .alphabet import IDEOGRAPH
@@ -59,9 +59,11 @@ class Reader:
                 # Vertical writing is now on its side, which only PP-OCR reads.
                 if _is_good(screen, paper) and not _is_ideographic(photo.lines):
                     photo_lines = None
+        size = usual_size(photo_lines or screen.lines)
+        shapes = self._pool.submit(drawn_shapes, screen.image, screen.maps, size)
         if (lines := photo_lines) is None:
             lines = with_states(self._screens.settle(screen), () if grainy else screen.symbols)
-        facts = find_marks(screen.image, screen.maps, lines)
+        facts = find_marks(screen.image, screen.maps, lines, shapes.result())
         if is_screen := photo_lines is None and not grainy:
             facts += find_stress(screen.image, screen.maps, lines)
         if debug:

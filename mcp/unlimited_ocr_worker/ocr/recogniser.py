@@ -13,9 +13,8 @@ from . import crops
 from .crops import FRAME_PX, Baseline
 from .models import own_model
 
-#: A strip of this length stays in the processor's cache.
-STRIP_PX = 1536
-GAP_PX = 16
+#: Short strips stay in the processor's cache, and are shared evenly.
+STRIP_PX, GAP_PX = 900, 11
 #: Crops are widened, so that two thin letters have a frame between them.
 WIDENED = 1.05
 

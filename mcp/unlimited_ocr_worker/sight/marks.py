@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array, components
 from ..ocr.finder import Maps
-from ..ocr.lines import Colour, Edges, Line, usual_size
+from ..ocr.lines import Colour, Edges, Line
 from .facts import Fact, chroma, colour_name, distance, nearest, text_in
 
 PENS = ("outline", "arrow", "underline")
@@ -35,7 +35,7 @@ REACH_EMS = 3
 
 
 @dataclass(frozen=True)
-class _Shape:
+class Shape:
     pen: str
     colour: Colour
     #: Its pixels, as x and y.
@@ -47,10 +47,15 @@ class _Shape:
         return x, y, x + width, y + height
 
 
-def find_marks(image: Array, maps: Maps, lines: Sequence[Line]) -> list[Fact]:
-    size = usual_size(lines)
-    bold = (shape for shape in _shapes(image, maps) if not _is_hairline(shape, size))
-    shapes = (part for shape in bold for part in _loops(shape))
+def drawn_shapes(image: Array, maps: Maps, text_px: float) -> list[Shape]:
+    """This needs no words, so it can go on while they are being read."""
+    bold = (shape for shape in _shapes(image, maps) if not _is_hairline(shape, text_px))
+    return [part for shape in bold for part in _loops(shape)]
+
+
+def find_marks(
+    image: Array, maps: Maps, lines: Sequence[Line], shapes: Sequence[Shape]
+) -> list[Fact]:
     facts = [_described(shape, maps, lines) for shape in shapes]
     facts += _highlights(image, maps, lines)
     return sorted(filter(None, facts), key=lambda fact: (fact.box[1], fact.box[0]))
@@ -70,7 +75,7 @@ def _strongest(image: Array, maps: Maps, cells: Array, share: float) -> Colour:
     return tuple(np.median(colours[chromas >= np.quantile(chromas, 1 - share)], axis=0).tolist())
 
 
-def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
+def _shapes(image: Array, maps: Maps) -> Iterator[Shape]:
     pens = np.stack([maps.area(name) > LIKELY for name in PENS])
     if not (drawn := pens[0] | pens[1] | pens[2]).any():
         return
@@ -91,7 +96,7 @@ def _shapes(image: Array, maps: Maps) -> Iterator[_Shape]:
             in_chart = maps.area("drawing")[at].mean() > LIKELY
             if drawn[at].mean() >= AGREED and traced[at].mean() < 0.5 and not in_chart:
                 pen = PENS[int(pens[:, at[0], at[1]].sum(axis=1).argmax())]
-                yield _Shape(pen, colour, points)
+                yield Shape(pen, colour, points)
             traced[at] = True
 
 
@@ -118,7 +123,7 @@ def _traced(image: Array, colour: Colour, cells: Array, cell_px: float) -> Itera
         joined[window][own] = 0
 
 
-def _is_hairline(shape: _Shape, text_px: float) -> bool:
+def _is_hairline(shape: Shape, text_px: float) -> bool:
     _, y0, _, y1 = shape.box
     is_ring = colour_name(shape.colour) == "blue" and y1 - y0 < 2.6 * text_px
     ems = FOCUS_RING_EMS if is_ring else HAIRLINE_EMS
@@ -126,7 +131,7 @@ def _is_hairline(shape: _Shape, text_px: float) -> bool:
     return shape.pen == "outline" and len(shape.points) < ems * text_px * around
 
 
-def _loops(shape: _Shape) -> list[_Shape]:
+def _loops(shape: Shape) -> list[Shape]:
     """Part boxes of one colour that touch each other."""
     corner = shape.points.min(axis=0)
     mask = np.zeros(np.ptp(shape.points, axis=0)[::-1] + 1, np.uint8)
@@ -146,7 +151,7 @@ def _loops(shape: _Shape) -> list[_Shape]:
     return [replace(shape, points=hole[:, 0] + corner) for hole in holes]
 
 
-def _described(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
+def _described(shape: Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
     x0, y0, x1, y1 = box = shape.box
     colour = colour_name(shape.colour)
     if max(x1 - x0, y1 - y0) < 18:
@@ -177,7 +182,7 @@ def _goes_round(points: Array, hull: Array) -> bool:
     )
 
 
-def _arrow(shape: _Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
+def _arrow(shape: Shape, maps: Maps, lines: Sequence[Line]) -> Fact | None:
     points = shape.points
     tips = maps.area("tip")
     head = tips[
