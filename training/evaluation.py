@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from unlimited_ocr_worker.ocr import models
+from unlimited_ocr_worker import networks
 from unlimited_ocr_worker.ocr.alphabet import STATES
 from unlimited_ocr_worker.ocr.reader import Reader
 from unlimited_ocr_worker.report import report
@@ -23,7 +23,7 @@ _FOLDED = str.maketrans(VARIANTS)
 
 
 def evaluate(folder: Path, pages: Path) -> None:
-    models.OWN = folder
+    networks.OWN = folder
     reader, tally = Reader("small", folder, 2, 1600), Counter[str]()
     for path in sorted(pages.glob("*.page")):
         page = Page.load(path)
@@ -42,7 +42,7 @@ def evaluate(folder: Path, pages: Path) -> None:
                 & (y <= boxes[:, 3])
             )
             found = [words[index] for index in np.flatnonzero(near)]
-            right = any(word[0] == wanted for word in found)
+            right = any(wanted in (word[0], word[0].replace("^", "")) for word in found)
             named = any(word[3] is not None for word in found)
             if wanted in CONTROLS:
                 other = any(word[0] in CONTROLS for word in found)

@@ -13,7 +13,7 @@ from typing import BinaryIO
 import yaml
 
 from .errors import InputError
-from .ocr.models import rapidocr_folder
+from .networks import rapidocr_folder
 
 
 def download(size: str, cache: Path) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -13,28 +12,13 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from .arrays import Array
 from .errors import InputError
-from .regions import clipped
+from .picture import Picture
 
 MAX_PIXELS = 120_000_000  # a 108-megapixel photo, or a page 2,000 px wide and 60,000 px tall
 FORMATS = ["PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "AVIF", "ICO", "JPEG2000"]
 ORIENTATION_TAG = 274
 STRIPE_PX = 128
 Image.MAX_IMAGE_PIXELS = None  # checked here, with a message
-
-
-@dataclass
-class Picture:
-    pixels: Array
-    #: The width and height of the whole image, of which `pixels` may be a part.
-    size: tuple[int, int]
-    #: Whether any engine that decodes the file would get these very pixels.
-    plain: bool = False
-
-    def cropped(self, region: list[int] | None) -> Picture:
-        if region is None:
-            return self
-        x0, y0, x1, y1 = clipped(region, self.size)
-        return Picture(np.ascontiguousarray(self.pixels[y0:y1, x0:x1]), self.size)
 
 
 @contextmanager

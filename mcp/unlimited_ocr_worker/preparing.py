@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from .arrays import Array
-from .images import Picture
+from .picture import Picture
 
 if TYPE_CHECKING:
     from unlimited_ocr.worker.messages.images import WirePiece, WirePrepared

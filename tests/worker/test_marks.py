@@ -114,6 +114,14 @@ def test_grey_text_is_faint_only_in_a_field():
     assert stressed([LINES[0], *grey], image) == [("", "faint", "Search")]
 
 
+def test_a_browsers_own_placeholder_is_faint_beside_dark_grey_text():
+    image = np.full((400, 640, 3), 255, np.uint8)
+    cv2.rectangle(image, (90, 180), (300, 210), GREY)
+    label = line("Allowed origin", 100, 100, colours=((35, 35, 35), WHITE))
+    placeholder = line("Search", 100, 200, colours=((117, 117, 117), WHITE))
+    assert stressed([label, placeholder], image) == [("", "faint", "Search")]
+
+
 def test_a_diff_is_told_only_if_it_has_no_signs():
     def diff(signs):
         rows = zip(signs, ("a = 1", "a = 2"), ((255, 220, 220), (220, 255, 220)), (20, 40))

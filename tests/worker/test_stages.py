@@ -10,12 +10,19 @@ from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS
 from unlimited_ocr_worker.ocr.crops import Baseline
 from unlimited_ocr_worker.ocr.decoding import _script, decode
 from unlimited_ocr_worker.ocr.grid import on_grids
-from unlimited_ocr_worker.ocr.lines import Line, Word, rows_of
+from unlimited_ocr_worker.ocr.lines import Line, Word, levelled, rows_of
 from unlimited_ocr_worker.ocr.rereading import reread
 from unlimited_ocr_worker.ocr.screen import _parted
 from unlimited_ocr_worker.ocr.sifting import sift, without_stray_scripts
 from unlimited_ocr_worker.ocr.spelling import spell
-from unlimited_ocr_worker.sight.symbols import FAMILIES, Symbol, gaps_in_columns, with_states
+from unlimited_ocr_worker.sight.ink import measured
+from unlimited_ocr_worker.sight.symbols import (
+    FAMILIES,
+    Symbol,
+    gaps_in_columns,
+    with_crosses,
+    with_states,
+)
 
 
 def test_the_alphabet_has_no_class_twice():
@@ -197,8 +204,22 @@ def test_a_control_is_sought_beside_each_label_of_its_column():
 
 
 def test_a_cross_among_ticks_is_no_product():
-    lines = [line("✓"), line("×", y=40), line("×", x=90, y=40)]
-    assert [one.text for one in with_states(lines, [])] == ["✓", "✗", "×"]
+    lines = [line("✓"), line("×", y=40), line("×", x=90, y=40), line("✗", y=60, chance=0.4)]
+    assert [one.text for one in with_crosses(lines)] == ["✓", "✗", "×", "✗"]
+    assert with_crosses(lines)[-1].words[0].chance == 1
+
+
+def test_a_lone_glyph_takes_the_size_of_the_word_that_is_level_with_it():
+    word, heading = Baseline(0, 50, 20, 14), Baseline(0, 90, 80, 30)
+    lone = [Baseline(200, 210, y, 17) for y in (21, 50, 80)]
+    placed = [(one.y, one.size) for one in levelled([word, heading, *lone])]
+    assert placed == [(20, 14), (80, 30), (20, 14), (50, 17), (80, 17)]
+
+
+def test_the_paper_is_its_commonest_shade_and_not_a_fringe_of_the_ink():
+    frames = frames_of("a" + "." * 19)
+    frames.crop[:], frames.crop[10:14] = 255, 241
+    assert measured(decode(frames), frames).colours[1] == (255, 255, 255)
 
 
 def test_a_doubtful_digit_in_a_cell_is_kept():

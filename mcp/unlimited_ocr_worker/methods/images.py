@@ -10,17 +10,18 @@ from ..content import for_library, read
 if TYPE_CHECKING:
     from unlimited_ocr.worker.messages.images import View, WirePrepared
 
-    from ..images import Picture
+    from ..picture import Picture
 
 
 def picture_of(content: bytes | Path, view: View) -> Picture:
-    from ..images import Picture, decode
-
     if view["pdf"]:
         from ..documents.pdf import render
+        from ..picture import Picture
 
         pixels, size = render(for_library(content), view["password"], view["page"], view["region"])
         return Picture(pixels, size)
+    from ..images import decode
+
     return decode(read(content), view["page"]).cropped(view["region"])
 
 

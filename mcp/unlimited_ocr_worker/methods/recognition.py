@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from unlimited_ocr.worker.messages.images import View
     from unlimited_ocr.worker.messages.recognition import Compared, ReaderSettings, Recognized
 
-    from ..images import Picture
     from ..ocr.reader import Reader
+    from ..picture import Picture
     from ..scene import Scene
 
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Array
-from .models import model_path, open_session
+from ..networks import model_path, open_session, run_paddle
 
 TILE_PX = 640  # the detector needs about 200 bytes a pixel, so it sees a band at a time
 OVERLAP_PX = 32
@@ -56,8 +56,7 @@ class Detector:
         def band(start: int) -> Array:
             low, high = max(start - OVERLAP_PX, 0), start + step + OVERLAP_PX
             part = small[:, low:high] if turned else small[low:high]
-            blob = cv2.dnn.blobFromImage(part, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
-            chances = self._session.run(None, {self._session.get_inputs()[0].name: blob})[0][0, 0]
+            chances = run_paddle(self._session, part)[0]
             return np.asarray((chances.T if turned else chances)[start - low : start - low + step])
 
         chances = np.vstack(list(pool.map(band, range(0, length, step))))

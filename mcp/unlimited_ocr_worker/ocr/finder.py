@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from ..arrays import Array, Box, components
+from ..networks import own_model
 from .alphabet import AREAS
 from .crops import CELL_PX, MIDDLE_EMS, USUAL_PX, Baseline, halved
-from .models import own_model
 
 #: The network halves its maps until a cell is this large.
 GRID_PX = 32

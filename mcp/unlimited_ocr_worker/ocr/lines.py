@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ JOIN_EMS = 1.5
 LONE_JOIN_EMS = 3
 #: The room that a crop leaves at each end, for a letter that the finder cut.
 MARGIN_EMS = 0.5
+#: A shorter piece has a glyph or two.
+SHORT_EMS = 1.6
 ASCENT_EMS, DESCENT_EMS = 0.78, 0.22
 
 
@@ -98,6 +101,18 @@ def _continues(last: Baseline, piece: Baseline) -> bool:
         and gap < (LONE_JOIN_EMS if lone else JOIN_EMS) * size
         and abs(last.y_at(piece.x0) - piece.y) < 0.2 * size
     )
+
+
+def levelled(pieces: Sequence[Baseline]) -> Iterator[Baseline]:
+    """A lone glyph does not show its size, nor so its case. A word that is level with it does."""
+    words = sorted((one for one in pieces if one.ems >= SHORT_EMS), key=lambda one: one.y)
+    levels = [word.y for word in words]
+    for piece in pieces:
+        near = (bisect_left(levels, piece.y + way * 0.15 * piece.size) for way in (-1, 1))
+        level = words[slice(*near)] if piece.ems < SHORT_EMS else ()
+        mates = (word for word in level if 0.7 < word.size / piece.size < 1.3)
+        mate = min(mates, key=lambda word: abs(word.x0 - piece.x0), default=piece)
+        yield replace(piece, y=mate.y_at(piece.x0), size=mate.size)
 
 
 def to_read(row: Sequence[Baseline]) -> Baseline:

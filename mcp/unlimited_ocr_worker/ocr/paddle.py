@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from ..arrays import Array
+from ..networks import model_path, open_session, run_paddle
 from . import crops
 from .crops import Baseline
 from .lines import Word
-from .models import model_path, open_session
 
 HEIGHT_PX = 48
 #: Text from a screen is clean enough to be read this much narrower, which saves as much time.
@@ -30,8 +30,7 @@ class Paddle:
     def read_crop(self, crop: Array, place: Baseline) -> tuple[Word, ...]:
         per_px = (place.x1 - place.x0) / crop.shape[1]
         crop = cv2.copyMakeBorder(crop, 0, 0, 0, -crop.shape[1] % 16, cv2.BORDER_REPLICATE)
-        blob = cv2.dnn.blobFromImage(crop, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
-        chances = self._session.run(None, {self._session.get_inputs()[0].name: blob})[0][0]
+        chances = run_paddle(self._session, crop)
         path = chances.argmax(axis=1)
         step = crop.shape[1] / len(path) * per_px
         words: list[Word] = []

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..networks import own_model
 from . import crops
 from .crops import FRAME_PX, Baseline
-from .models import own_model
 
 #: Short strips stay in the processor's cache, and are shared evenly.
 STRIP_PX, GAP_PX = 900, 11

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from ..arrays import Array
 from ..sight.ink import measured
-from ..sight.symbols import Classifier, Symbol
+from ..sight.symbols import Classifier, Symbol, with_crosses
 from .crops import Baseline
 from .decoding import decode, spaced
 from .finder import Finder, Maps
 from .grid import on_grids
-from .lines import Line, Word, rows_of, to_read
+from .lines import Line, Word, levelled, rows_of, to_read
 from .paddle import Paddle
 from .photo import sureness
 from .recogniser import Frames, Recogniser
@@ -76,16 +76,16 @@ class ScreenReader:
         symbols = finding.result()
         symbols += self._classifier.among(image, blank, symbols)
         lines, dropped = [], []
-        for row in rows:
-            for line in row.parts:
-                kept, reasons = sift(line, symbols, maps)
-                dropped += reasons
-                if kept.words or kept.script:
-                    lines.append(line if kept.words == line.words else measured(kept, row.frames))
+        parts = with_crosses([line for row in rows for line in row.parts])
+        for line, frames in zip(parts, (row.frames for row in rows for _ in row.parts)):
+            kept, reasons = sift(line, symbols, maps)
+            dropped += reasons
+            if kept.words or kept.script:
+                lines.append(line if kept.words == line.words else measured(kept, frames))
         return Screen(image, maps, symbols, [row.frames for row in rows], lines, dropped)
 
     def _rows(self, image: Array, pieces: list[Baseline]) -> list[_Row]:
-        rows = {to_read(row): row for row in rows_of(pieces)}
+        rows = {to_read(row): row for row in rows_of([*levelled(pieces)])}
         return self._recogniser.read(
             image, list(rows), lambda frames: _Row.of(rows[frames.place], frames, decode(frames))
         )

@@ -26,7 +26,7 @@ def measured(line: Line, frames: Frames) -> Line:
     some = part.reshape(-1, 3)[:: part.shape[1] // 60 | 1].astype(np.int16)
     shades = (some[:, 0] >> 4 << 8) + (some[:, 1] & 240) + (some[:, 2] >> 4)
     flat = some[shades == np.bincount(shades).argmax()]
-    paper = flat[len(flat) // 2]
+    paper = flat[flat[:, 1].argsort(kind="stable")[len(flat) // 2]]
     contrasts = _distances(some, paper)
     count = max(len(some) // 25, 1)
     strongest = np.argpartition(contrasts, -count)[-count:]

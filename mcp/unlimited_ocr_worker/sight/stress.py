@@ -14,8 +14,9 @@ from ..ocr.finder import Maps
 from ..ocr.lines import Colour, Edges, Line, joined, usual_size
 from .facts import Fact, chroma, colour_name, in_order, text_in
 
-#: Faint text has less than this share of the contrast that the page's strong text has.
-FAINT = 0.62
+#: Faint text has less than this share of the contrast that the page's strong text has. A browser's
+#: own placeholder has nearly that much.
+FAINT = 0.65
 #: A field or a button is no taller than this.
 FIELD_EMS = 3.4
 #: The least that a diff's tint differs from grey.

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 
 from ..arrays import Array
+from ..networks import own_model
 from ..ocr import crops
 from ..ocr.alphabet import STATES
 from ..ocr.crops import CELL_PX, MIDDLE_EMS, USUAL_PX, Baseline
 from ..ocr.finder import Maps
 from ..ocr.lines import Edges, Line, Word, usual_size
-from ..ocr.models import own_model
 from ..pixels import holds, middle
 
 #: A wrong state misleads more than a missing one.
@@ -143,7 +143,7 @@ def _places(maps: Maps) -> list[list[float]]:
 
 def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
     """A state goes before the label on its right, after one on its left, or else stands alone."""
-    result = _with_crosses(lines)
+    result = list(lines)
     boxes = np.array([line.box for line in lines]).reshape(-1, 4)
     size, ems = usual_size(lines), boxes[:, 3] - boxes[:, 1]
     middles = boxes[:, 1] + ems / 2
@@ -175,12 +175,12 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
     return result
 
 
-def _with_crosses(lines: Sequence[Line]) -> list[Line]:
-    """Many fonts draw ✗ as they do ×. Alone in a column that has ticks, it is no product."""
+def with_crosses(lines: Sequence[Line]) -> list[Line]:
+    """Many fonts draw ✗ as they do ×. Alone in a column of ticks, it is no product or icon."""
     ticks = [line.box for line in lines if line.text == "✓"]
     return [
-        replace(line, words=(line.words[0]._replace(text="✗", other=None),))
-        if line.text == "×" and any(box[0] <= line.words[0].xs[0] <= box[2] for box in ticks)
+        replace(line, words=(line.words[0]._replace(text="✗", chance=1, other=None),))
+        if line.text in ("×", "✗") and any(box[0] <= line.words[0].xs[0] <= box[2] for box in ticks)
         else line
         for line in lines
     ]

@@ -5,11 +5,13 @@ from __future__ import annotations
 import importlib.util
 from pathlib import Path
 
+import cv2
 import onnxruntime
 
-from ..errors import InputError
+from .arrays import Array
+from .errors import InputError
 
-OWN = Path(__file__).parents[1] / "models"
+OWN = Path(__file__).parent / "models"
 
 
 def model_path(role: str, size: str, cache: Path) -> Path:
@@ -35,6 +37,13 @@ def open_session(model: Path, arena: bool, threads: int = 1) -> onnxruntime.Infe
     options.log_severity_level = 3
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def run_paddle(session: onnxruntime.InferenceSession, pixels: Array) -> Array:
+    """Both of PP-OCR's models take blue first, from -1 to 1."""
+    blob = cv2.dnn.blobFromImage(pixels, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
+    output: Array = session.run(None, {session.get_inputs()[0].name: blob})[0][0]
+    return output
 
 
 def rapidocr_folder() -> Path:
