@@ -110,7 +110,7 @@ def test_a_framed_label_is_no_node_though_its_size_is_underrated():
     sketch.panel(199, 41, 64, 29, "white", "#333333")
     sketch.text(231, 61, "never", centred=True)
     last = sketch.lines.pop()
-    sketch.lines.append(replace(last, place=replace(last.place, size=0.75 * last.place.size)))
+    sketch.lines.append(last._replace(place=last.place._replace(size=0.75 * last.place.size)))
     assert edges_of(sketch.scene()) == {"Orders -> Kafka: never"}
 
 
@@ -130,7 +130,7 @@ def test_what_is_left_of_a_rim_is_no_part_of_a_name():
     scene = two_boxes().scene()
     first, *rest = scene.lines
     remains = Word("`", [40], 0.9), *first.words, Word("[off]", [130], 0.9)
-    clean = replace(scene, lines=[replace(first, words=remains), *rest])
+    clean = replace(scene, lines=[first._replace(words=remains), *rest])
     assert [edge.source for edge in find_diagram(scene, lambda image: clean).edges] == ["Orders"]
 
 

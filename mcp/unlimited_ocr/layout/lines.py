@@ -1,6 +1,5 @@
 """The pieces that layout works with: lines, the rows that they form, and drawn rules."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -78,7 +77,8 @@ def _joined(pieces: Iterable[Box], gap: float) -> list[Box]:
 
 
 def extent(lines: Iterable[Line]) -> Box:
-    return around([line.box for line in lines])
+    boxes = [line.box for line in lines]
+    return boxes[0] if len(boxes) == 1 else around(boxes)
 
 
 def usual_height(lines: Iterable[Line]) -> float:
@@ -87,7 +87,8 @@ def usual_height(lines: Iterable[Line]) -> float:
 
 def level(a: Box, b: Box) -> bool:
     """Say whether two boxes sit on one row of text."""
-    return min(a.y1, b.y1) - max(a.y0, b.y0) >= 0.55 * min(a.y1 - a.y0, b.y1 - b.y0)
+    (_, a0, _, a1), (_, b0, _, b1) = a, b
+    return a0 <= b1 and b0 <= a1 and min(a1, b1) - max(a0, b0) >= 0.55 * min(a1 - a0, b1 - b0)
 
 
 def aligned(a: Box, b: Box) -> bool:
@@ -96,28 +97,35 @@ def aligned(a: Box, b: Box) -> bool:
 
 
 def rows_of(lines: Iterable[Line]) -> list[Row]:
-    """Group lines into rows, top to bottom and each left to right."""
+    """Group lines into rows, top to bottom and each left to right.
+
+    This is where layout spends most of its time, so it does without Box's properties.
+    """
     rows: list[Row] = []
-    bottom = -math.inf
+    middles: list[float] = []
     for line in sorted(lines, key=lambda line: line.box[1] + line.box[3]):
-        _, y0, _, y1 = box = line.box
-        if y0 <= bottom and _belongs(box, rows[-1]):
-            rows[-1].append(line)
-            bottom = max(bottom, y1)
+        x0, _, x1, _ = box = line.box
+        at = nearest = bisect_right(middles, middle := x0 + x1)
+        if at == len(middles) or (at and middle - middles[at - 1] <= middles[at] - middle):
+            nearest -= 1
+        if rows and _is_beside(box, rows[-1][nearest].box):
+            rows[-1].insert(at, line)
+            middles.insert(at, middle)
         else:
             rows.append([line])
-            bottom = y1
-    return [sorted(row, key=_LEFT) if len(row) > 1 else row for row in rows]
+            middles = [middle]
+    for row in rows:
+        row.sort(key=_LEFT)
+    return rows
 
 
-def _belongs(box: Box, row: Row) -> bool:
-    """This is where layout spends most of its time, so it does without Box's properties."""
-    x0, _, x1, _ = box
-    nearest = row[0].box
-    if len(row) > 1:
-        nearest = min(row, key=lambda line: abs(line.box[0] + line.box[2] - x0 - x1)).box
-    left, _, right, _ = nearest
-    return level(box, nearest) and min(x1, right) - max(x0, left) <= min(x1 - x0, right - left) / 2
+def _is_beside(a: Box, b: Box) -> bool:
+    (x0, _, x1, _), (left, _, right, _) = a, b
+    return level(a, b) and (
+        x1 <= left
+        or right <= x0
+        or min(x1, right) - max(x0, left) <= min(x1 - x0, right - left) / 2
+    )
 
 
 def finished(kind: str, text: str, lines: Sequence[Line]) -> Block:

@@ -8,6 +8,8 @@ from ..page import Block, Page, Word
 DOUBTFUL = 0.5
 #: For those, one doubtful mark on a full screen is nearly always an icon.
 DOUBTFUL_SHARE = 0.02
+#: The CPU reader has no second reading of a photo. With this share in doubt, it is barely legible.
+PHOTO_SHARE = 0.1
 MAX_NAMED, MAX_CHARS = 12, 40
 
 
@@ -31,7 +33,7 @@ def doubtful_words(page: Page) -> Iterator[str]:
         pairs = list(dict.fromkeys(_both(word.text, word.other or "") for word in open_words))
         more = f" and {len(pairs) - MAX_NAMED} more" * (len(pairs) > MAX_NAMED)
         yield f"Warning: doubtful: {', '.join(pairs[:MAX_NAMED])}{more}."
-    elif page.regions is None:
+    else:
         weak = [
             w.text
             for w in words
@@ -39,7 +41,8 @@ def doubtful_words(page: Page) -> Iterator[str]:
             and w.confidence < DOUBTFUL
             and any(map(str.isalnum, w.text))
         ]
-        if len(weak) > DOUBTFUL_SHARE * len(words):
+        share = DOUBTFUL_SHARE if page.regions is None else PHOTO_SHARE
+        if len(weak) > share * len(words):
             shown = ", ".join(repr(text[:30]) for text in weak[:5])
             yield f"Warning: {len(weak)} doubtful word(s), such as {shown}. Try a region, or llama."
 

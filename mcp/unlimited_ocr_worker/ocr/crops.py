@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -24,8 +24,7 @@ PATCH_PX = 32
 PATCH_ROOM = 1.45
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(NamedTuple):
     """Where a line of text stands. A crop made from this is not moved by underlines or marks."""
 
     x0: float

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -23,6 +23,8 @@ BAND_PIXELS = 2_100_000
 FULL_SIZE_PIXELS = 900_000
 #: The sizes of text that the finder places well. It takes text of 8 px for 9 or more.
 SMALL_PX, LARGE_PX = 9.8, 44
+#: Text that it takes for less than this may be far smaller, so it looks again at twice the size.
+TINY_PX = 8.6
 #: Where it finds less text than this, it may have found only the words that it overrates.
 SPARSE_EMS, SPARSE_SMALL_PX = 100, 13
 #: Cells whose baselines differ by more than this belong to different lines.
@@ -122,13 +124,16 @@ class Finder:
         maps = self._at(image, shrink)
         while shrink > 1 and maps.is_too_small():
             maps = self._at(image, shrink := shrink // 2)
+        if shrink == 1 and 0 < maps.size_at(0.5) < TINY_PX and height * width <= BAND_PIXELS:
+            doubled = cv2.resize(image, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+            return replace(self._at(doubled, 1), cell_px=CELL_PX / 2)
         while maps.size_at(0.02) > LARGE_PX and min(height, width) > 32 * shrink:
             maps = self._at(image, shrink := shrink * 2)
         return maps
 
     def headlines(self, image: Array, maps: Maps) -> list[Baseline]:
         """Find text that is too large for the size that suits the rest, by a coarser look."""
-        shrink = int(maps.cell_px) // CELL_PX
+        shrink = max(int(maps.cell_px) // CELL_PX, 1)
         if min(image.shape[:2]) < 4 * shrink * GRID_PX:
             return []
         return [

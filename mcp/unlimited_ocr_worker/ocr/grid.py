@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
@@ -95,4 +95,4 @@ def _spaced(line: Line, pitch: float) -> Line:
     x0 = median(x - pitch * (i + 0.5) for i, x in enumerate(first))
     x1 = median(x + pitch * (i + 0.5) for i, x in enumerate(last_word))
     place = line.place.between(x0, x1) if line.text.isascii() else line.place
-    return replace(line, place=place, words=tuple(words), pitch=pitch)
+    return line._replace(place=place, words=tuple(words), pitch=pitch)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
 
@@ -36,8 +35,7 @@ class Word(NamedTuple):
     spaces: int = 1
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     place: Baseline
     words: tuple[Word, ...]
     #: The chances that it is monospace, and that it is bold.
@@ -112,7 +110,7 @@ def levelled(pieces: Sequence[Baseline]) -> Iterator[Baseline]:
         level = words[slice(*near)] if piece.ems < SHORT_EMS else ()
         mates = (word for word in level if 0.7 < word.size / piece.size < 1.3)
         mate = min(mates, key=lambda word: abs(word.x0 - piece.x0), default=piece)
-        yield replace(piece, y=mate.y_at(piece.x0), size=mate.size)
+        yield piece._replace(y=mate.y_at(piece.x0), size=mate.size)
 
 
 def to_read(row: Sequence[Baseline]) -> Baseline:

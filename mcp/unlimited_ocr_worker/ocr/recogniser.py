@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,8 +39,10 @@ class Frames:
 
 
 class Recogniser:
-    def __init__(self, pool: Executor) -> None:
-        self._session, self._pool = own_model("recogniser"), pool
+    def __init__(self, threads: int) -> None:
+        # One thread more keeps every core busy while some wait for the interpreter.
+        self._pool = ThreadPoolExecutor(threads + (threads > 1))
+        self._session = own_model("recogniser")
 
     def read[T](
         self, image: Array, places: Sequence[Baseline], then: Callable[[Frames], T]

@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from .alphabet import LIKE_LATIN, ORPHANS
@@ -93,7 +92,7 @@ def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
         if word.chance < REREAD and word.other is not None and not line.script
     }
     again = [(doubt, zoom) for doubt in doubts.values() for zoom in ZOOMS]
-    places = [replace(doubt.context, size=doubt.context.size / zoom) for doubt, zoom in again]
+    places = [doubt.context._replace(size=doubt.context.size / zoom) for doubt, zoom in again]
     for (doubt, _), words in zip(again, ours(places)):
         doubt.add(words)
     asked, left = [], ASKED_EMS
@@ -111,7 +110,7 @@ def reread(lines: Sequence[Line], ours: Opinion, other: Opinion) -> list[Line]:
             doubt = doubts.get((number, index))
             yield from doubt.verdict() if doubt else _split(word)
 
-    return [replace(line, words=tuple(settled(n, line))) for n, line in enumerate(lines)]
+    return [line._replace(words=tuple(settled(n, line))) for n, line in enumerate(lines)]
 
 
 def _split(word: Word) -> Iterator[Word]:

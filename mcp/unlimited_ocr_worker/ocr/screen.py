@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -59,7 +59,7 @@ class _Row(NamedTuple):
 class ScreenReader:
     def __init__(self, pool: Executor, threads: int, paddle: Callable[[], Paddle]) -> None:
         self._pool, self._paddle = pool, paddle
-        loading = pool.submit(Recogniser, pool)
+        loading = pool.submit(Recogniser, threads)
         self._finder, self._classifier = Finder(threads), Classifier()
         self._recogniser = loading.result()
 
@@ -96,8 +96,8 @@ class ScreenReader:
         han = [index for index, line in enumerate(lines) if line.script == "Han"]
         for index, words in zip(han, self._by_paddle(image, [lines[i].place for i in han])):
             if any(ord(c) >= 0x2E80 for word in words for c in word.text):
-                lines[index] = replace(lines[index], words=spaced(words, rows[index].frames))
-            lines[index] = replace(lines[index], script="")
+                lines[index] = lines[index]._replace(words=spaced(words, rows[index].frames))
+            lines[index] = lines[index]._replace(script="")
         return [row.reading(line) for row, line in zip(rows, lines)]
 
     def settle(self, screen: Screen) -> list[Line]:
@@ -125,7 +125,7 @@ def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:
     # A cell's border is no character, unless it is in code and was found as text.
     found = row if line.mono >= 0.5 else ()
     kept = (w for w in line.words if w.text != "│" or any(p.x0 < w.xs[0] < p.x1 for p in found))
-    line = replace(line, words=tuple(kept))
+    line = line._replace(words=tuple(kept))
     size, xs = line.place.size, [x for word in line.words for x in word.xs]
     gaps = [
         (a.x1, b.x0)
@@ -137,4 +137,4 @@ def _parted(line: Line, row: Sequence[Baseline]) -> Iterator[Line]:
     middles = [(a + b) / 2 for a, b in gaps]
     parts = groupby(line.words, lambda word: bisect_left(middles, word.xs[0]))
     for index, words in [(index, tuple(words)) for index, words in parts] or [(0, ())]:
-        yield replace(line, place=line.place.between(*ends[2 * index : 2 * index + 2]), words=words)
+        yield line._replace(place=line.place.between(*ends[2 * index : 2 * index + 2]), words=words)

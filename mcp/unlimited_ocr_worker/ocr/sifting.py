@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..pixels import holds
 from ..sight.symbols import Symbol
@@ -33,7 +32,7 @@ def without_stray_scripts(lines: Sequence[Line]) -> list[Line]:
     return [
         line
         if not line.script or line.script in names
-        else replace(line, script="".join(names[:1]))
+        else line._replace(script="".join(names[:1]))
         for line in lines
     ]
 
@@ -75,8 +74,8 @@ def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[
         return ""
 
     reasons = [(word, reason(word)) for word in line.words]
-    dropped = [(replace(line, words=(word,)), why) for word, why in reasons if why]
+    dropped = [(line._replace(words=(word,)), why) for word, why in reasons if why]
     kept = [word for word, why in reasons if not why]
     if kept and len(kept[0].text) > 1 and kept[0].text[0] in TWISTIES:
         kept[0] = kept[0]._replace(text=kept[0].text[1:], xs=kept[0].xs[1:])
-    return replace(line, words=tuple(kept)), dropped
+    return line._replace(words=tuple(kept)), dropped

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 
 from .alphabet import CYRILLIC, GREEK, LIKE_LATIN, LOOKALIKES, ORPHANS
 from .lines import Line
@@ -29,7 +28,7 @@ def spell(lines: Sequence[Line]) -> list[Line]:
 def _in_latin(line: Line) -> Line:
     """Where no letter is plainly Cyrillic or Greek, a doubtful word is neither."""
     words = (w._replace(text=w.text.translate(LIKE_LATIN)) if w.other else w for w in line.words)
-    return replace(line, words=tuple(words))
+    return line._replace(words=tuple(words))
 
 
 def _script_of(text: str, share: float) -> str | None:
@@ -73,4 +72,4 @@ def _spelt(line: Line, page: str | None) -> Line:
         word._replace(text=written(word.text), other=word.other and written(word.other))
         for word in line.words
     )
-    return replace(line, words=tuple(word for word in words if word.text))
+    return line._replace(words=tuple(word for word in words if word.text))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -69,8 +68,8 @@ def phrases(scene: Scene) -> list[Line]:
 def part_of(line: Line, words: Sequence[Word]) -> Line:
     x0 = line.place.x0 if words[0] is line.words[0] else line.box_of(words[0])[0]
     x1 = line.place.x1 if words[-1] is line.words[-1] else line.box_of(words[-1])[2]
-    place = replace(line.place, x0=x0, x1=x1, y=line.place.y_at(x0))
-    return replace(line, place=place, words=tuple(words))
+    place = line.place._replace(x0=x0, x1=x1, y=line.place.y_at(x0))
+    return line._replace(place=place, words=tuple(words))
 
 
 def find_elements(scene: Scene) -> list[Element]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -60,7 +60,7 @@ def word_runs(lines: Sequence[Line]) -> Iterator[Line]:
                 runs[-1].append(Word(found[0], xs, word.chance))
         for run in runs:
             x0, x1 = run[0].xs[0] - 0.3 * em, run[-1].xs[-1] + 0.3 * em
-            yield Line(replace(line.place, x0=x0, x1=x1, y=line.place.y_at(x0)), tuple(run))
+            yield Line(line.place._replace(x0=x0, x1=x1, y=line.place.y_at(x0)), tuple(run))
 
 
 def centred(image: Array, lines: Sequence[Line]) -> list[tuple[Line, float]]:

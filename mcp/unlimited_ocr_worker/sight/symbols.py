@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -171,7 +171,7 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
             continue  # the recogniser has read it as a character
         place = line.place.between(min(line.place.x0, x0), max(line.place.x1, x1))
         words = sorted([*line.words, word], key=lambda word: word.xs[0])
-        result[index] = replace(line, place=place, words=tuple(words))
+        result[index] = line._replace(place=place, words=tuple(words))
     return result
 
 
@@ -179,7 +179,7 @@ def with_crosses(lines: Sequence[Line]) -> list[Line]:
     """Many fonts draw ✗ as they do ×. Alone in a column of ticks, it is no product or icon."""
     ticks = [line.box for line in lines if line.text == "✓"]
     return [
-        replace(line, words=(line.words[0]._replace(text="✗", chance=1, other=None),))
+        line._replace(words=(line.words[0]._replace(text="✗", chance=1, other=None),))
         if line.text in ("×", "✗") and any(box[0] <= line.words[0].xs[0] <= box[2] for box in ticks)
         else line
         for line in lines
