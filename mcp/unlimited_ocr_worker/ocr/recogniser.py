@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -39,24 +40,19 @@ class Frames:
 
 
 class Recogniser:
-    def __init__(self, threads: int) -> None:
-        # One thread more keeps every core busy while some wait for the interpreter.
-        self._pool = ThreadPoolExecutor(threads + (threads > 1))
-        self._session = own_model("recogniser")
+    def __init__(self, pool: Executor) -> None:
+        self._session, self._pool = own_model("recogniser"), pool
 
-    def read[T](
-        self, image: Array, places: Sequence[Baseline], then: Callable[[Frames], T]
-    ) -> list[T]:
-        """`then` runs in the threads, where Python's time overlaps with the network's."""
-        strips = self._pool.map(lambda some: [*map(then, self._read(image, some))], _strips(places))
-        return [one for strip in strips for one in strip]
+    def read(self, image: Array, places: Sequence[Baseline]) -> Iterator[Frames]:
+        """The caller cuts and decodes meanwhile. Threads that did would wait on each other."""
+        jobs = [
+            self._pool.submit(self._read, some, *_laid(image, some)) for some in _strips(places)
+        ]
+        return (frames for job in jobs for frames in job.result())
 
-    def _read(self, image: Array, places: list[Baseline]) -> list[Frames]:
-        cuts = [crops.cut(image, place, stretch=WIDENED) for place in places]
-        starts = np.cumsum([0] + [(crop.shape[1] + GAP_PX) // 4 * 4 for crop in cuts]).tolist()
-        strip = np.zeros((1, crops.HEIGHT_PX, starts[-1], 3), np.uint8)
-        for start, crop in zip(starts, cuts):
-            strip[0, :, start : start + crop.shape[1]] = crops.ink(crop)
+    def _read(
+        self, places: list[Baseline], cuts: list[Array], starts: list[int], strip: Array
+    ) -> list[Frames]:
         characters, styles, scripts = (
             part[0] for part in self._session.run(None, {"pixels": strip})
         )
@@ -70,6 +66,15 @@ class Recogniser:
             Frames(place, crop, classes[span], chances[span], styles[span], scripts[span])
             for place, crop, span in zip(places, cuts, spans)
         ]
+
+
+def _laid(image: Array, places: list[Baseline]) -> tuple[list[Array], list[int], Array]:
+    cuts = [crops.cut(image, place, stretch=WIDENED) for place in places]
+    starts = [0, *accumulate((crop.shape[1] + GAP_PX) // 4 * 4 for crop in cuts)]
+    strip = np.zeros((1, crops.HEIGHT_PX, starts[-1], 3), np.uint8)
+    for start, crop in zip(starts, cuts):
+        strip[0, :, start : start + crop.shape[1]] = crops.ink(crop)
+    return cuts, starts, strip
 
 
 def _strips(places: Sequence[Baseline]) -> Iterator[list[Baseline]]:

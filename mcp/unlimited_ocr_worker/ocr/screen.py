@@ -59,7 +59,7 @@ class _Row(NamedTuple):
 class ScreenReader:
     def __init__(self, pool: Executor, threads: int, paddle: Callable[[], Paddle]) -> None:
         self._pool, self._paddle = pool, paddle
-        loading = pool.submit(Recogniser, threads)
+        loading = pool.submit(Recogniser, pool)
         self._finder, self._classifier = Finder(threads), Classifier()
         self._recogniser = loading.result()
 
@@ -86,9 +86,8 @@ class ScreenReader:
 
     def _rows(self, image: Array, pieces: list[Baseline]) -> list[_Row]:
         rows = {to_read(row): row for row in rows_of([*levelled(pieces)])}
-        return self._recogniser.read(
-            image, list(rows), lambda frames: _Row.of(rows[frames.place], frames, decode(frames))
-        )
+        read = self._recogniser.read(image, list(rows))
+        return [_Row.of(rows[frames.place], frames, decode(frames)) for frames in read]
 
     def _with_scripts(self, image: Array, rows: list[_Row]) -> list[_Row]:
         """Settle each row's script, and have PP-OCR read those with ideographs."""
@@ -102,7 +101,10 @@ class ScreenReader:
 
     def settle(self, screen: Screen) -> list[Line]:
         """Return the final text, which is worth its cost only if this reading is the one kept."""
-        ours = partial(self._recogniser.read, screen.image, then=lambda one: decode(one).words)
+
+        def ours(places: Sequence[Baseline]) -> list[tuple[Word, ...]]:
+            return [decode(one).words for one in self._recogniser.read(screen.image, places)]
+
         lines = reread(screen.lines, ours, partial(self._by_paddle, screen.image))
         return on_grids([line for line in spell(lines) if line.words or line.script])
 
