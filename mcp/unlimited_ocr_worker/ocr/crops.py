@@ -89,7 +89,7 @@ def _sample(image: Array, to_image: Array, width: int, height: int) -> Array:
     part, shrunk = image[y0:y1, x0:x1], 1
     while step / shrunk > 1.6 and min(part.shape[:2]) >= 2:
         part, shrunk = halved(part), shrunk * 2
-    matrix = np.array([[across, 0, left - x0], [rise, step, top - y0]]) / shrunk
-    matrix[:, 2] += (matrix[:, 0] + matrix[:, 1]) / 2 - 0.5
+    x, y = left - x0 + (across - shrunk) / 2, top - y0 + (rise + step - shrunk) / 2
+    matrix = np.array([[across, 0, x], [rise, step, y]]) / shrunk
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(part, matrix, (width, height), None, flags, cv2.BORDER_REPLICATE)

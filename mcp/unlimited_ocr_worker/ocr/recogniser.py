@@ -45,9 +45,7 @@ class Recogniser:
 
     def read(self, image: Array, places: Sequence[Baseline]) -> Iterator[Frames]:
         """The caller cuts and decodes meanwhile. Threads that did would wait on each other."""
-        jobs = [
-            self._pool.submit(self._read, some, *_laid(image, some)) for some in _strips(places)
-        ]
+        jobs = [self._pool.submit(self._read, own, *_laid(image, own)) for own in _strips(places)]
         return (frames for job in jobs for frames in job.result())
 
     def _read(

@@ -22,9 +22,9 @@ def measured(line: Line, frames: Frames) -> Line:
         x0, x1 = line.words[0].xs[0] - reach, line.words[-1].xs[-1] + reach
     a = min(max(int((x0 - place.x0) / per_px), 0), crop.shape[1] - 1)
     part = crop[3:21, a : max(int((x1 - place.x0) / per_px), a) + 1]
-    some = part.reshape(-1, 3)[:: part.shape[1] // 60 | 1]
+    some = part.reshape(-1, 3)[:: part.shape[1] // 20 | 1]
     shades = (some >> 4) @ _SHADE
-    flat = some[shades == np.bincount(shades).argmax()]
+    flat = some.compress(shades == np.bincount(shades).argmax(), axis=0)
     paper = flat[flat[:, 1].argsort(kind="stable")[len(flat) // 2]].tolist()
     contrasts = cv2.transform(cv2.absdiff(part, (*paper, 0)), _MEAN)  # type: ignore[call-overload]
     strong = np.sort(contrasts, axis=None, kind="stable")[-max(contrasts.size // 25, 1)]
