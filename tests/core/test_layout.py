@@ -130,6 +130,17 @@ def test_the_borders_of_fields_do_not_part_them_from_their_labels():
     assert ruled(walls, *lines).split() == ["Name", "emp_admin", "Schema", "public", "Comment"]
 
 
+def test_a_switch_stays_with_its_label_however_uneven_the_help_under_it():
+    settings = {"Match braces?": "[on]", "Fold code?": "[off]", "Wrap lines?": "[on]"}
+    help_lines = "This is set for all of the open", "windows, and for those that are", "new."
+    lines = []
+    for index, (label, state) in enumerate(settings.items()):
+        lines += [at(0, 6 * index, label), at(24, 6 * index, state)]
+        lines += [at(24, 6 * index + 1.5 * row, text) for row, text in enumerate(help_lines, 1)]
+    words = " ".join(laid_out(*lines).split())
+    assert all(f"{label} {state}" in words for label, state in settings.items())
+
+
 def test_a_side_bar_is_no_form():
     lines = [at(0, 2 * row, text) for row, text in enumerate(["Inbox", "Sent", "Drafts"])]
     lines += [at(17, 0, "Today"), at(17, 2.9, "Yesterday")]

@@ -81,6 +81,14 @@ def test_a_focus_ring_is_no_mark_but_a_red_box_like_it_is():
     assert [kind for _, kind, *_ in drawn({"outline": ring})] == ["box"]
 
 
+def test_a_thick_blue_ring_is_a_mark_only_if_it_is_vivid():
+    def ring(mask):
+        mask[80:110, 90:200], mask[84:106, 94:196] = 1, 0
+
+    assert drawn({"outline": ring}, (130, 175, 240)) == []
+    assert [kind for _, kind, *_ in drawn({"outline": ring}, (0, 122, 255))] == ["box"]
+
+
 def test_a_tinted_row_is_no_highlight():
     row = {"highlight": lambda m: cv2.rectangle(m, (5, 86), (635, 104), 1, -1)}
     assert drawn(row, lines=LINES * 2) == []

@@ -257,6 +257,10 @@ def test_a_lone_cross_stays_if_the_doubt_is_only_over_which_cross(other, kept):
     assert sift(lone, [], blank_maps())[0].text == kept
 
 
+def test_a_lone_dotted_ring_is_an_icon():
+    assert with_states([], [Symbol((0, 0, 16, 16), "(•)", 1)]) == []
+
+
 def test_a_control_is_measured_by_its_own_label():
     heading = Line(Baseline(70, 200, 135, 30), (Word("Public", [80, 190], 1),))
     lines = [line("small print"), line("more of it", y=40), heading]

@@ -9,11 +9,14 @@ from .lines import Line, Row, extent, rows_of, usual_height
 #: A row this near the one above, in line heights, goes on with it. A form's rows are further apart.
 WRAPPED_HEIGHTS = 1.6
 LABEL_WORDS = 5
+_CONTROLS = {"[x]", "[ ]", "[on]", "[off]"}
 
 
 def is_form(left: list[Line], right: list[Line]) -> bool:
     """Say whether each entry on the right has its label on the left, as no side bar would."""
     height = usual_height(left)
+    if _are_switches(left, right, height):
+        return True
     labels = _entries(left, height)
     if any(len(row) > 1 or row[0].pitch or row[0].text.count(" ") >= LABEL_WORDS for row in labels):
         return False
@@ -29,6 +32,14 @@ def is_form(left: list[Line], right: list[Line]) -> bool:
         and abs(usual := median(offsets)) < 0.6 * height
         and all(abs(offset - usual) < 0.5 * height for offset in offsets)
     )
+
+
+def _are_switches(left: list[Line], right: list[Line], height: float) -> bool:
+    """A control with no text in its own row means nothing apart from the label on its left."""
+    if not any(line.text in _CONTROLS for line in right):
+        return False
+    bare = [row[0].box.y for row in rows_of(right) if len(row) == 1 and row[0].text in _CONTROLS]
+    return bool(bare) and all(any(abs(a.box.y - y) < 0.7 * height for a in left) for y in bare)
 
 
 def _entries(lines: list[Line], height: float) -> list[Row]:

@@ -18,8 +18,8 @@ JOIN_EMS = 1.5
 LONE_JOIN_EMS = 3
 #: The room that a crop leaves at each end, for a letter that the finder cut.
 MARGIN_EMS = 0.5
-#: A shorter piece has a glyph or two.
-SHORT_EMS = 1.6
+#: A piece under the first length has a few glyphs, and one over the second is a word.
+SHORT_EMS, WORD_EMS = 2.5, 1.6
 ASCENT_EMS, DESCENT_EMS = 0.78, 0.22
 
 
@@ -102,13 +102,13 @@ def _continues(last: Baseline, piece: Baseline) -> bool:
 
 
 def levelled(pieces: Sequence[Baseline]) -> Iterator[Baseline]:
-    """A lone glyph does not show its size, nor so its case. A word that is level with it does."""
-    words = sorted((one for one in pieces if one.ems >= SHORT_EMS), key=lambda one: one.y)
+    """A few glyphs do not show their size, nor so their case. A word level with them does."""
+    words = sorted((one for one in pieces if one.ems >= WORD_EMS), key=lambda one: one.y)
     levels = [word.y for word in words]
     for piece in pieces:
         near = (bisect_left(levels, piece.y + way * 0.15 * piece.size) for way in (-1, 1))
         level = words[slice(*near)] if piece.ems < SHORT_EMS else ()
-        mates = (word for word in level if 0.7 < word.size / piece.size < 1.3)
+        mates = (w for w in level if w.ems > piece.ems and 0.7 < w.size / piece.size < 1.45)
         mate = min(mates, key=lambda word: abs(word.x0 - piece.x0), default=piece)
         yield piece._replace(y=mate.y_at(piece.x0), size=mate.size)
 

@@ -26,6 +26,8 @@ LIKELY = -1.2
 LEAST_CELLS, LEAST_MET = 8, 3
 #: A program's border is thinner than a pen. The blue ring of the focused control is less so.
 HAIRLINE_EMS, FOCUS_RING_EMS = 0.085, 0.19
+#: On macOS that ring is as thick as a pen's line, but translucent, and so duller.
+GLOW_EMS, GLOW_CHROMA = 0.45, 150
 #: A tint that spans this much of the image is a table's or an editor's row.
 ROW_SHARE = 0.85
 #: A page with more seeds than this is a chart or a picture, and tracing them all would be slow.
@@ -127,6 +129,8 @@ def _is_hairline(shape: Shape, text_px: float) -> bool:
     _, y0, _, y1 = shape.box
     is_ring = colour_name(shape.colour) == "blue" and y1 - y0 < 2.6 * text_px
     ems = FOCUS_RING_EMS if is_ring else HAIRLINE_EMS
+    if is_ring and chroma(shape.colour) < GLOW_CHROMA:
+        ems = GLOW_EMS
     around = cv2.arcLength(cv2.convexHull(shape.points), True)
     return shape.pen == "outline" and len(shape.points) < ems * text_px * around
 

@@ -187,13 +187,13 @@ def with_crosses(lines: Sequence[Line]) -> list[Line]:
 
 
 def _is_stray(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
-    """An empty square or ring with no label is a window's button, unless it has company.
+    """A square or a ring with no label is a window's button or an icon, unless it has company.
 
     That is one of its kind above or below it, or one of its kind and width beside it.
     """
     x0, y0, x1, y1 = symbol.box
     kin = (one.box for one in symbols if one is not symbol and one.state[:1] == symbol.state[0])
-    return " " in symbol.state and not any(
+    return symbol.state in ("[ ]", "( )", "(•)") and not any(
         x0 < middle(box)[0] < x1
         or (abs(box[2] - box[0] - x1 + x0) < 0.15 * (x1 - x0) and y0 < middle(box)[1] < y1)
         for box in kin
