@@ -6,7 +6,7 @@ import pytest
 from rigs.stages import blank_maps, frames_of, line, maps_with_bands
 from training.classes import classes_of
 from unlimited_ocr_worker.ocr import crops
-from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS
+from unlimited_ocr_worker.ocr.alphabet import CHARACTERS, SCRIPTS, STATES
 from unlimited_ocr_worker.ocr.crops import Baseline
 from unlimited_ocr_worker.ocr.decoding import _script, decode
 from unlimited_ocr_worker.ocr.grid import on_grids
@@ -20,6 +20,7 @@ from unlimited_ocr_worker.sight.symbols import (
     FAMILIES,
     Symbol,
     gaps_in_columns,
+    whole_switches,
     with_crosses,
     with_states,
 )
@@ -255,6 +256,15 @@ def test_a_state_stands_beside_its_label_or_alone():
 def test_a_lone_cross_stays_if_the_doubt_is_only_over_which_cross(other, kept):
     lone = Line(Baseline(10, 24, 20, 14), (Word("×", [17], 0.4, other),))
     assert sift(lone, [], blank_maps())[0].text == kept
+
+
+def test_half_of_a_likely_switch_is_tried_again_with_either_other_half():
+    likely, icon = (np.eye(len(STATES))[STATES.index(state)] / 2 for state in ("[off]", ""))
+    places = [[100, 50, 14, 14, 2], [200, 50, 14, 14, 2]]
+    assert [box[:3] for box in whole_switches(places, [likely, icon])] == [
+        [93, 50, 28],
+        [107, 50, 28],
+    ]
 
 
 def test_a_lone_dotted_ring_is_an_icon():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -31,6 +31,8 @@ OVERLAP, SAME = 0.12, 0.5
 BY_FINDER = 0.5
 #: In a column of controls, this chance makes one more.
 IN_COLUMN = 0.25
+#: With this chance of being a switch, a box may hold only its knob or its track.
+SWITCH, PART_OF_SWITCH = ("[on]", "[off]"), 0.3
 FAMILIES = (("[x]", "[ ]"), ("(•)", "( )"))
 #: Enough for a thousand symbols. A scatter plot has more, and they mean nothing.
 MOST_CELLS, MOST_CONTROLS = 6000, 100
@@ -52,7 +54,9 @@ class Classifier:
 
     def find(self, image: Array, maps: Maps) -> list[Symbol]:
         """The finder's boxes for symbols that touch are loose, so the plainest state wins."""
-        symbols = self._classify(image, _places(maps))
+        chances = list(self._chances(image, places := _places(maps)))
+        wider = self._classify(image, whole_switches(places, chances))
+        symbols = _symbols(places, chances) + [one for one in wider if one.state in SWITCH]
         boxes = [(x0, y0, x1 - x0, y1 - y0) for x0, y0, x1, y1 in (one.box for one in symbols)]
         ranks = [one.chance * (1 + bool(one.state)) + BY_FINDER * one.found for one in symbols]
         symbols = [symbols[index] for index in cv2.dnn.NMSBoxes(boxes, ranks, 0, OVERLAP)]
@@ -81,24 +85,36 @@ class Classifier:
         return self._classify(image, places)
 
     def _classify(self, image: Array, places: list[list[float]]) -> list[Symbol]:
-        symbols = []
-        for (x, y, w, h, logit), chances in zip(places, self._chances(image, places)):
-            state, chance = STATES[chances.argmax()], float(chances.max())
-            is_field = w > 2 * h and any(state in family for family in FAMILIES)
-            # Where the finder was unsure, only a plain state makes it a symbol.
-            if state != "text" and not is_field and (logit > 0 or (state and chance > PLAIN)):
-                box, found = (
-                    (x - w / 2, y - h / 2, x + w / 2, y + h / 2),
-                    1 / (1 + math.exp(-logit)),
-                )
-                symbols.append(Symbol(box, state if chance > SURE else "", chance, found))
-        return symbols
+        return _symbols(places, self._chances(image, places))
 
     def _chances(self, image: Array, places: list[list[float]]) -> Iterator[Array]:
         for start in range(0, len(places), BATCH):
             some = places[start : start + BATCH]
             patches = np.stack([crops.patch(image, x, y, max(w, h)) for x, y, w, h, *_ in some])
             yield from self._session.run(None, {"pixels": patches})[0]
+
+
+def _symbols(places: list[list[float]], judged: Iterable[Array]) -> list[Symbol]:
+    symbols = []
+    for (x, y, w, h, logit), chances in zip(places, judged):
+        state, chance = STATES[chances.argmax()], float(chances.max())
+        is_field = w > 2 * h and any(state in family for family in FAMILIES)
+        # Where the finder was unsure, only a plain state makes it a symbol.
+        if state != "text" and not is_field and (logit > 0 or (state and chance > PLAIN)):
+            box, found = (x - w / 2, y - h / 2, x + w / 2, y + h / 2), 1 / (1 + math.exp(-logit))
+            symbols.append(Symbol(box, state if chance > SURE else "", chance, found))
+    return symbols
+
+
+def whole_switches(places: list[list[float]], chances: list[Array]) -> list[list[float]]:
+    """Return the places of the switches that these may be the left or the right half of."""
+    own = [STATES.index(state) for state in SWITCH]
+    return [
+        [x + way * h / 2, y, 2 * h, h, -1]
+        for (x, y, w, h, _), judged in zip(places, chances)
+        if w < 1.4 * h and PART_OF_SWITCH < max(judged[own[0]], judged[own[1]]) < PLAIN
+        for way in (-1, 1)
+    ]
 
 
 def gaps_in_columns(
