@@ -3,7 +3,9 @@
 import json
 import subprocess
 from pathlib import Path
+from statistics import median
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
@@ -12,6 +14,7 @@ from rigs.drawing import picture
 from rigs.product import DATA, cli
 from rigs.score import missing_phrases, score, score_folder
 from unlimited_ocr import markdown
+from unlimited_ocr_worker.ocr.finder import Finder
 
 
 def images(folder):
@@ -109,6 +112,12 @@ def test_a_giant_heading_beside_small_text(server):
         "is",
         "here",
     ]
+
+
+def test_tiny_text_is_found_at_its_true_size():
+    large = picture("The number of open tickets is small\n" * 8, px=24).reduce(4)
+    sizes = [place.size for place in Finder(1).find(np.asarray(large)).baselines]
+    assert median(sizes) == pytest.approx(6, abs=0.7)
 
 
 def test_debug_shows_each_stage_and_what_was_dropped(worker):

@@ -30,8 +30,8 @@ from .screen import Screen, ScreenReader
 SURE_ON_SCREEN, SURE_ON_PAPER = 0.42, 0.95
 #: PP-OCR lacks the scripts that we only name. With more of them than this, it is not tried.
 UNREAD_SHARE = 0.3
-#: Print is at least this large in a scan.
-SCANNED_PX = 20
+#: Print is at least this large in a scan: 9 points at 150 dpi.
+SCANNED_PX = 18
 #: Of a capture's pixels, more than this share equal their neighbours. A photo has grain.
 FLAT_SHARE = 0.45
 #: Greek, Cyrillic and jamo, which PP-OCR would confidently read as something else.
