@@ -8,8 +8,8 @@ def amend(name, changes):
     with zipfile.ZipFile(name) as package:
         parts = {part: package.read(part) for part in package.namelist()}
     for part, change in changes.items():
-        if isinstance(change, str):
-            parts[part] = change.encode()
+        if isinstance(change, str | bytes):
+            parts[part] = change.encode() if isinstance(change, str) else change
         else:
             assert change[0].encode() in parts[part]
             parts[part] = parts[part].replace(*(text.encode() for text in change), 1)

@@ -126,6 +126,18 @@ def test_opendocument_slides_are_ordered_too(server):
     assert "Hidden slides are included: 2." in header
 
 
+def test_an_old_presentation_keeps_its_raised_text_links_and_comments(server):
+    header, found = server.fetch(marked("p.ppt"))
+    for wanted in (
+        "It lasts 10^5 **cycles in H**_2O",
+        "see [the guide](https://docs.example.org/v3)",
+        "> Speaker notes: Smile\n\n## Café",
+        "😀 Order 105 of 10^5 [Comment by Ann: Cut this]",
+    ):
+        assert wanted in found
+    assert "Hidden slides are included: 2." in header
+
+
 def test_pictures_past_the_limit_do_not_cost_the_text(server):
     document = docx.Document()
     document.add_paragraph("Minutes")

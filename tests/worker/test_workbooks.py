@@ -1,6 +1,7 @@
 """Workbooks: every cell, as it is shown, at a cost that follows the content."""
 
 import json
+import struct
 import zipfile
 
 import openpyxl
@@ -58,6 +59,45 @@ def test_every_format_of_a_workbook_says_the_same(server, extension):
     assert len(found.splitlines()) < 25
     for wanted in ("rows are included, and marked: 3.", 'B "Bin"', 'hidden sheet "Secret"'):
         assert wanted in header
+
+
+def binary_workbook():
+    with zipfile.ZipFile(DATA / "files/marked.zip") as samples:
+        return samples.extract("s.xlsb")
+
+
+def test_a_binary_workbook_has_its_hidden_cells_comments_and_links(server):
+    header, found = server.fetch(binary_workbook())
+    for wanted in (
+        "| Washer [Comment by Ann: Price excludes tax] | A4 | 120 |",
+        "| Spindle | C9 | -18 | <!-- hidden -->\n| Gasket | B2 | -5 |",
+        "| [Supplier](https://a.example/s) |",
+        "| $1,234.50 | TRUE | 0.07 |",
+        "| psst |",
+    ):
+        assert wanted in found
+    for wanted in ("rows are included, and marked: 3.", 'B "Bin"', 'hidden sheet "Secret"'):
+        assert wanted in header
+
+
+def test_a_binary_workbook_keeps_its_raised_text(server):
+    def record(kind, body):
+        return bytes([kind, len(body)]) + body
+
+    def string(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    with zipfile.ZipFile(name := binary_workbook()) as package:
+        styles, strings = (package.read(f"xl/{part}.bin") for part in ("styles", "sharedStrings"))
+    raised_font = record(43, struct.pack("<4H", 220, 0, 400, 1))
+    rich = record(19, b"\1" + string("105") + struct.pack("<IHH", 1, 2, 1))
+    strings = strings.replace(record(19, b"\0" + string("C9")), rich)
+    amend(name, {"xl/styles.bin": styles + raised_font, "xl/sharedStrings.bin": strings})
+    assert "| Spindle | 10^5 |" in server.fetch(name)[1]
+
+
+def test_a_password_is_named_as_the_cause(server):
+    assert "encrypted" in server.error("fetch_content", url=str(DATA / "files/locked.xlsx"))
 
 
 def test_numbers_are_as_they_are_shown(server):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import re
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from .packages import DAMAGE, Package
+from .packages import DAMAGE, ENCRYPTED, Package
 
 if TYPE_CHECKING:
     from unlimited_ocr.worker.messages.documents import OfficeText
@@ -37,8 +38,20 @@ def _workbook(data: bytes, package: Package | None, formulas: bool) -> OfficeTex
         from .sheets.xlsx import read_xlsx
 
         return read_xlsx(package, formulas).report(formulas)
-    if data.startswith(_COMPOUND_FILE):
-        from .sheets.xls import read_xls
+    if package and re.fullmatch(r"(?i)(xl/.*|.*workbook)\.bin", package.main_part):
+        from .sheets.xlsb import read_xlsb
 
-        return book.report(formulas) if (book := read_xls(data, formulas)) else None
+        return read_xlsb(package, formulas).report(formulas)
+    if data.startswith(_COMPOUND_FILE):
+        import olefile
+
+        with olefile.OleFileIO(io.BytesIO(data)) as container:
+            if container.exists("EncryptedPackage"):  # a newer file with a password
+                raise InputError(ENCRYPTED)
+            name = next((name for name in ("Workbook", "Book") if container.exists(name)), None)
+            stream = container.openstream(name).read() if name else None
+        if stream is not None:
+            from .sheets.xls import read_xls
+
+            return read_xls(stream, formulas).report(formulas)
     return None

@@ -21,6 +21,7 @@ MAX_PART_BYTES, MAX_ELEMENTS = 128 * 2**20, 2_000_000
 #: anydoc refuses a whole document whose pictures come to a little more.
 MAX_PICTURE_BYTES = 100 * 2**20
 SURPLUS = f"Its pictures past the first {MAX_PICTURE_BYTES >> 20} MB are not read. Split it."
+ENCRYPTED = "the file is encrypted. Save a copy without the password."
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, ET.ParseError, struct.error),
     *(LookupError, ValueError, EOFError, RuntimeError, OSError),

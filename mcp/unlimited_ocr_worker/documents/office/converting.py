@@ -14,7 +14,7 @@ import anydoc
 
 from ...errors import InputError
 from ..findings import UNMARKED, Findings
-from ..packages import DAMAGE, SURPLUS, Package
+from ..packages import DAMAGE, ENCRYPTED, SURPLUS, Package
 from .slides import SLIDE_BREAK
 
 if TYPE_CHECKING:
@@ -22,18 +22,7 @@ if TYPE_CHECKING:
 
 _WORDS = re.compile(r"[^\W_]+")
 _REACH_CHARS = 4000  # how far markup and link targets may put a word from the one before it
-#: The unit of each kind that has several, and what comes between two in its Markdown.
-_SECTIONS = {
-    **dict.fromkeys(("pptx", "odp"), ("Slide", rf"(?m)^.*{SLIDE_BREAK}.*$")),
-    "xlsx": ("Sheet", r"(?m)^(?<=\n)(?=## )"),
-}
-#: Binary formats that nothing here rewrites. A workbook that comes this way is an .xlsb.
-_LIMITED = {
-    "ppt": "From .ppt, comments and links are not read, nor is raised or struck text marked. "
-    "Save it as .pptx for those.",
-    "xlsx": "From .xlsb, hidden rows, columns and sheets, comments and formulas are not read. "
-    "Save it as .xlsx for those.",
-}
+_SLIDE_END = re.compile(rf"(?m)^.*{SLIDE_BREAK}.*$")
 
 
 def convert(data: bytes, package: Package | None) -> OfficeText:
@@ -47,7 +36,7 @@ def convert(data: bytes, package: Package | None) -> OfficeText:
         text = restore(anydoc.to_markdown_bytes(data, kind))
         document = anydoc.to_document(data, kind) if not package or package.has_pictures else None
     except anydoc.EncryptedError as error:
-        raise InputError("the file is encrypted. Save a copy without the password.") from error
+        raise InputError(ENCRYPTED) from error
     except anydoc.ResourceLimitError as error:
         raise InputError(f"the file is too large or complex ({error}). Split it.") from error
     except anydoc.ConvertError as error:
@@ -55,12 +44,11 @@ def convert(data: bytes, package: Package | None) -> OfficeText:
 
     if kind in ("ppt", "pptx", "odp"):  # the only quotations in a presentation are its notes
         text = re.sub(r"(?m)(?<![^\n]\n)^> ", "> Speaker notes: ", text)
-    text = re.sub(r"(?m)^(\|[ |]*\n)\1+", r"\1", text) if kind == "xlsx" else text
-    unit, boundary = _SECTIONS.get(kind or "", ("", None))
+    unit = "Slide" if kind in ("pptx", "odp") else ""
     assets = document.assets if document else []
     pictures = {a.id: a.data for a in assets if a.media_type.startswith("image/")}
     places = list(_places(text, document, set(pictures))) if document and pictures else []
-    sections, (headers, footers) = _sections(text, boundary, places), findings.margins()
+    sections, (headers, footers) = _sections(text, places), findings.margins()
     sections[0][:0] = headers
     sections[0 if unit else -1] += footers
     return {
@@ -69,7 +57,7 @@ def convert(data: bytes, package: Package | None) -> OfficeText:
         "pictures": {
             str(key): base64.b64encode(picture).decode() for key, picture in pictures.items()
         },
-        "notes": findings.notes() + ([_LIMITED[kind]] if kind in _LIMITED else []),
+        "notes": findings.notes(),
         "missing": findings.missing,
     }
 
@@ -98,11 +86,15 @@ def _rewritten(
         from .word97 import rewrite_word97
 
         return rewrite_word97(data, findings)
+    elif kind == "ppt":
+        from .powerpoint97 import rewrite_powerpoint97
+
+        return rewrite_powerpoint97(data, findings)
     return package.saved() if package else data, str
 
 
-def _sections(text: str, boundary: str | None, places: list[tuple[int, int]]) -> list[list[Item]]:
-    breaks = [match.span() for match in re.finditer(boundary, text)] if boundary else []
+def _sections(text: str, places: list[tuple[int, int]]) -> list[list[Item]]:
+    breaks = [match.span() for match in _SLIDE_END.finditer(text)]
     sections, start, waiting = [], 0, places[::-1]
     for end, following in [*breaks, (len(text), len(text))]:
         section: list[Item] = []

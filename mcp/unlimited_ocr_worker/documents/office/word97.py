@@ -1,9 +1,4 @@
-"""Keep what anydoc would lose of a .doc.
-
-Nothing can be inserted in that format without moving all its tables. So each character that must
-change is overwritten with one that the text does not use, and those are replaced in the Markdown.
-Offsets and names are those of Microsoft's [MS-DOC].
-"""
+"""Keep what anydoc would lose of a .doc, by stand-ins. Offsets and names are those of [MS-DOC]."""
 
 from __future__ import annotations
 
@@ -15,14 +10,12 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
-import anydoc
 import olefile
 
 from .. import notation
-from ..findings import UNMARKED, Findings
+from ..findings import Findings
+from .stand_ins import restored, unused
 
-#: The same in every Windows code page that a .doc may use, and no part of Markdown.
-_STAND_INS = "¤¦¬¶µ±"
 #: Where the file's header has the place and the length of each table.
 _COMMENT_MARKS, _COMMENT_TEXTS, _MARGINS, _RUNS, _PIECES, _AUTHORS = (
     0xBA,
@@ -58,23 +51,16 @@ def rewrite_word97(data: bytes, findings: Findings) -> tuple[bytes, Callable[[st
         fields = container.openstream("Data").read() if container.exists("Data") else b""
         text = _Text(stream, table, fields)
         changes = text.changes(findings)
-        stand_in = next((char for char in _STAND_INS if char not in text.characters), "")
+        stand_in = unused(text.characters)
         if changes and stand_in:
             for place in changes:
                 text.overwrite(place, stand_in)
             container.write_stream("WordDocument", bytes(stream))
         result = copy.getvalue()
+    ordered = [changes[place] for place in sorted(changes)]
 
     def restore(markdown: str) -> str:
-        first, *rest = markdown.split(stand_in) if stand_in else [markdown]
-        if len(rest) == len(changes):
-            markdown = first + "".join(
-                changes[p] + after for p, after in zip(sorted(changes), rest)
-            )
-        else:
-            findings.missing.append(UNMARKED)
-            findings.revisers, findings.hidden = [], False
-            markdown = anydoc.to_markdown_bytes(data, "doc")
+        markdown = restored(markdown, stand_in, ordered, data, findings)
         return "\n\n".join([markdown.rstrip(), *text.boxes()])
 
     return result, restore

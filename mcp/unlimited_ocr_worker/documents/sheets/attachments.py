@@ -1,9 +1,11 @@
-"""Read what is attached to a sheet of an .xlsx: comments, text boxes, pictures and checkboxes."""
+"""Read what is attached to a sheet in a package: comments, text boxes, pictures and checkboxes."""
 
 from __future__ import annotations
 
 import html
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from .. import notation
@@ -17,32 +19,37 @@ _CONTROL = re.compile(
 )
 
 
-def read_attachments(package: Package, part: str, book: Book, sheet: Sheet) -> None:
+class Note(NamedTuple):
+    """A comment of the older kind, which has no replies."""
+
+    row: int
+    column: int
+    author: str
+    text: str
+
+
+def read_attachments(
+    package: Package, part: str, book: Book, sheet: Sheet, notes: Iterable[Note]
+) -> None:
     for controls in package.related(part, "vmlDrawing"):
         _controls(package.read(controls).decode(errors="replace"), sheet)
-    _comments(package, part, sheet)
+    _comments(package, part, sheet, notes)
     for drawing in package.related(part, "drawing"):
         _drawing(package, drawing, book, sheet)
 
 
-def _comments(package: Package, part: str, sheet: Sheet) -> None:
+def _comments(package: Package, part: str, sheet: Sheet, notes: Iterable[Note]) -> None:
     threaded = set()
     for thread in package.related(part, "threadedComment"):
         lists = package.related(package.main_part, "person")
         people = {p.get("id"): p.get("displayName", "") for own in lists for p in package.xml(own)}
         for comment in named(package.xml(thread), "threadedComment"):
-            threaded.add(address := comment.get("ref", "A1"))
+            threaded.add(place := place_of(comment.get("ref", "A1")))
             author, said = people.get(comment.get("personId"), ""), comment.findtext("{*}text")
-            sheet.add(*place_of(address), notation.comment(author, said or ""))
-    for root in map(package.xml, package.related(part, "comments")):
-        authors = {str(i): author.text or "" for i, author in enumerate(named(root, "author"))}
-        for comment in named(root, "comment"):
-            if (address := comment.get("ref", "A1")) not in threaded:  # which is repeated here
-                author = authors.get(comment.get("authorId", ""), "")
-                said = "".join(text.text or "" for text in named(comment, "t"))
-                sheet.add(
-                    *place_of(address), notation.comment(author, said.removeprefix(f"{author}:"))
-                )
+            sheet.add(*place, notation.comment(author, said or ""))
+    for row, column, author, said in notes:
+        if (row, column) not in threaded:  # which is repeated here
+            sheet.add(row, column, notation.comment(author, said.removeprefix(f"{author}:")))
 
 
 def _controls(source: str, sheet: Sheet) -> None:

@@ -6,6 +6,7 @@ import base64
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ...errors import InputError
@@ -106,6 +107,12 @@ class Book:
 def refuse_past_limit(cells: int) -> None:
     if cells > MAX_CELLS:
         raise InputError(f"it has over {MAX_CELLS // 10**6} million filled cells. Split it.")
+
+
+def rich_text(text: str, runs: list[tuple[int, str]]) -> str:
+    """Each run is where it starts, and its font's marks around `{}`."""
+    stretches = pairwise([*runs, (len(text), "")])
+    return "".join(frame.format(text[a:b]) for (a, frame), (b, _) in stretches if a < b)
 
 
 def signed(shown: str, value: float) -> str:

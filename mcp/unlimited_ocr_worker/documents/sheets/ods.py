@@ -8,7 +8,7 @@ import xml.etree.ElementTree as ET
 from ...errors import InputError
 from .. import notation
 from ..odf import Styles
-from ..packages import Package, attribute, local, named
+from ..packages import ENCRYPTED, Package, attribute, local, named
 from .book import Book, Sheet, refuse_past_limit, signed
 from .numbers import general
 
@@ -22,7 +22,7 @@ MAX_COLUMNS = 16_384
 
 def read_ods(package: Package) -> Book:
     if b"encryption-data" in package.read("META-INF/manifest.xml"):
-        raise InputError("the file is encrypted. Save a copy without the password.")
+        raise InputError(ENCRYPTED)
     reader = _Reader(package)
     for _, element in ET.iterparse(package.open("content.xml")):
         if element.tag in _WANTED:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import io
 import struct
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
-
-import olefile
 
 from ...errors import InputError
 from .. import notation
-from .book import Book, Sheet, refuse_past_limit
+from ..packages import ENCRYPTED
+from .book import Book, Sheet, refuse_past_limit, rich_text
 from .numbers import Formatter
 
 #: Kinds of record, from Microsoft's [MS-XLS].
@@ -21,13 +19,7 @@ _WORKSHEET, _COMMENT = 0x10, 0x19
 _FIRST_CUSTOM_FORMAT = 50
 
 
-def read_xls(data: bytes, formulas: bool) -> Book | None:
-    """Return None for a compound file of another kind."""
-    with olefile.OleFileIO(io.BytesIO(data)) as container:
-        name = next((name for name in ("Workbook", "Book") if container.exists(name)), None)
-        if not name:
-            return None
-        stream = container.openstream(name).read()
+def read_xls(stream: bytes, formulas: bool) -> Book:
     import xlrd
 
     try:
@@ -36,7 +28,7 @@ def read_xls(data: bytes, formulas: bool) -> Book | None:
         )
     except (xlrd.XLRDError, AssertionError) as error:
         if "encrypted" in str(error):
-            raise InputError("the file is encrypted. Save a copy without the password.") from error
+            raise InputError(ENCRYPTED) from error
         raise ValueError(error) from error
     book = Book([_sheet(source, sheet) for sheet in source.sheets()])
     refuse_past_limit(sum(len(texts) for s in book.sheets for _, texts in s.rows.values()))
@@ -61,14 +53,15 @@ def _sheet(book: Any, source: Any) -> Sheet:
             columns.append(column)
             if cell.ctype == xlrd.XL_CELL_TEXT:
                 runs = source.rich_text_runlist_map.get((row, column), ())
-                texts.append(_rich_text(cell.value, [(0, style.font_index), *runs], book.font_list))
+                fonts = [(0, font), *((start, book.font_list[index]) for start, index in runs)]
+                texts.append(rich_text(cell.value, [(start, _frame(own)) for start, own in fonts]))
             elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
                 texts.append("TRUE" if cell.value else "FALSE")
             elif cell.ctype == xlrd.XL_CELL_ERROR:
                 texts.append(xlrd.error_text_from_code.get(cell.value, "#N/A"))
             else:
                 code = book.format_map[key].format_str if key >= _FIRST_CUSTOM_FORMAT else None
-                numbers.append(texts, repr(cell.value), code or key, _marked("{}", font))
+                numbers.append(texts, repr(cell.value), code or key, _frame(font))
         if columns:
             sheet.rows[row] = columns, texts
     numbers.finish()
@@ -82,14 +75,9 @@ def _sheet(book: Any, source: Any) -> Sheet:
     return sheet
 
 
-def _marked(text: str, font: Any) -> str:
-    text = notation.lifted(text, {1: 1, 2: -1}.get(font.escapement, 0))
+def _frame(font: Any) -> str:
+    text = notation.lifted("{}", {1: 1, 2: -1}.get(font.escapement, 0))
     return notation.struck(text) if font.struck_out else text
-
-
-def _rich_text(text: str, runs: list[tuple[int, int]], fonts: list[Any]) -> str:
-    stretches = pairwise([*runs, (len(text), 0)])
-    return "".join(_marked(text[a:b], fonts[font]) for (a, font), (b, _) in stretches if a < b)
 
 
 def _records(stream: bytes) -> Iterator[tuple[int, bytes]]:

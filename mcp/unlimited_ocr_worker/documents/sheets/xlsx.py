@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from .. import notation
 from ..packages import Package, local, named, relation_id
-from .addresses import column_of, moved, place_of
-from .attachments import read_attachments
+from .addresses import MAX_COLUMNS, column_of, moved, place_of
+from .attachments import Note, read_attachments
 from .book import MAX_CELLS, Book, Sheet, refuse_past_limit
 from .numbers import Format, Formatter
 
@@ -17,7 +17,6 @@ _TRUE = ("1", "true")
 _ESCAPE = re.compile("_x(00[01][0-9A-F]|005F)_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("(\w+:[^"]+)"\s*[,)]')
 _SMALLEST_CELL_BYTES = len("<c><v>1</v></c>")
-MAX_COLUMNS = 16_384
 
 
 def read_xlsx(package: Package, formulas: bool) -> Book:
@@ -33,8 +32,17 @@ def read_xlsx(package: Package, formulas: bool) -> Book:
     for entry, part in entries:
         sheet = Sheet(entry.get("name", ""), entry.get("state", "visible") != "visible")
         reader.read(sheet, part)
-        read_attachments(package, part, reader.book, sheet)
+        read_attachments(package, part, reader.book, sheet, _notes(package, part))
     return reader.book
+
+
+def _notes(package: Package, part: str) -> Iterator[Note]:
+    for root in map(package.xml, package.related(part, "comments")):
+        authors = {str(i): author.text or "" for i, author in enumerate(named(root, "author"))}
+        for comment in named(root, "comment"):
+            author = authors.get(comment.get("authorId", ""), "")
+            said = "".join(text.text or "" for text in named(comment, "t"))
+            yield Note(*place_of(comment.get("ref", "A1")), author, said)
 
 
 def _count_cells(package: Package, part: str) -> int:
