@@ -134,13 +134,27 @@ def test_what_is_left_of_a_rim_is_no_part_of_a_name():
     assert [edge.source for edge in find_diagram(scene, lambda image: clean).edges] == ["Orders"]
 
 
-def test_poor_heads_alone_make_no_diagram(monkeypatch):
+@pytest.mark.parametrize(("radius", "wanted"), [(3, set()), (2.3, {"Orders -> Kafka"})])
+def test_poor_heads_make_a_diagram_only_if_they_are_tiny(monkeypatch, radius, wanted):
     def poor(image, node):
-        return [replace(head, fit=0.7) for head in heads_at(image, node)]
+        return [replace(head, fit=0.7, radius=radius) for head in heads_at(image, node)]
 
-    assert edges_of(two_boxes().scene()) == {"Orders -> Kafka"}
     monkeypatch.setattr("unlimited_ocr_worker.sight.diagrams.heads_at", poor)
-    assert edges_of(two_boxes().scene()) == set()
+    assert edges_of(two_boxes().scene()) == wanted
+
+
+def test_a_tight_box_that_two_lines_leave_is_not_their_label():
+    sketch = Sketch(560, 220)
+    for x, y, name in ((10, 75, "Orders"), (420, 30, "Kafka"), (420, 120, "Mailer")):
+        sketch.panel(x, y, 110, 50, "#ececff", "#9370db")
+        sketch.text(x + 55, y + 31, name, centred=True)
+    sketch.draw.line((120, 100, 240, 100), "#333333", 1)
+    for start, y in ((96, 55), (104, 145)):
+        sketch.draw.line((290, start, 320, start, 390, y, 412, y), "#333333", 1)
+        sketch.draw.polygon([(419, y), (409, y - 5), (409, y + 5)], "#333333")
+    sketch.panel(230, 88, 64, 25, "white", "#333333")
+    sketch.text(262, 106, "Billing", centred=True)
+    assert not any(edge.startswith("Orders") for edge in edges_of(sketch.scene()))
 
 
 def test_a_line_that_ends_nowhere_and_a_lone_arrow_on_a_page_are_no_edges():

@@ -39,6 +39,8 @@ SMALL_HEAD = 0.72
 #: A corner or a letter can pass for a head, but seldom fits this well. Where no more than that
 #: share do, the shapes are buttons, and following their borders would be slow and give nothing.
 GOOD_FIT, GOOD_SHARE = 0.75, 0.25
+#: A smaller head has too few pixels to fit well.
+COARSE_PX = 2.4
 #: If none of this many shapes has an arrow at it, they are buttons or cells.
 TRIED_NODES = 6
 
@@ -75,10 +77,10 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
     """Rims and arrows spoil the text that they touch, so `read` is given the image without them."""
     image, runs = scene.image, list(word_runs(scene.lines))
     nodes, heads = _nodes_and_heads(image, runs)
-    targets = [head.node for head in heads if head.fit > GOOD_FIT]
-    if len(nodes) < 2 or len(targets) <= GOOD_SHARE * len(heads):
+    if len(nodes) < 2 or sum(map(_is_good, heads)) <= GOOD_SHARE * len(heads):
         return None
     em = median(node.em for node in nodes)
+    targets = [head.node for head in heads if head.fit > GOOD_FIT]
     tags = [node for node in nodes if node not in targets and is_tag(image, node, em)]
     heads = [head for head in heads if head.node not in tags]
     nodes = [node for node in nodes if node not in tags]
@@ -93,6 +95,9 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
         if not any(tag.box == trace.label for tag in tags)
         or all(abs(head.centre - trace.points[-1]) > 5 * head.radius for head in heads)
     ]
+    # A label is on one line. Where several pass through, it is a node whose own head was missed.
+    crossed = Counter(trace.label for trace in traces if trace.label)
+    traces = [trace for trace in traces if not trace.label or crossed[trace.label] == 1]
     # A lone arrow between two buttons is a person's mark, unless the image shows little else.
     if len(traces) < max(1 if len(loose) <= 2 else 2, len(heads) / 2):
         return None
@@ -110,6 +115,10 @@ def find_diagram(scene: Scene, read: Callable[[Array], Scene]) -> Diagram | None
     ordered = _from_the_roots([Edge(*key, box) for key, box in edges.items()])
     untraced = len(heads) - sum(bool(names[t.source] and names[t.head.node]) for t in traces)
     return Diagram(ordered, untraced, lines, nodes) if ordered else None
+
+
+def _is_good(head: Head) -> bool:
+    return head.fit > GOOD_FIT or head.radius < COARSE_PX
 
 
 def _nodes_and_heads(image: Array, runs: Sequence[Line]) -> tuple[list[Node], list[Head]]:
@@ -137,7 +146,7 @@ def _nodes_and_heads(image: Array, runs: Sequence[Line]) -> tuple[list[Node], li
     )
     tried = (add(run, gap) for run, gap in likely[:TRIED_NODES])
     free = (node for node in tried if node and stands_free(image, node))
-    if not any(head.fit > GOOD_FIT for node in free for head in heads_of(node)):
+    if not any(_is_good(head) for node in free for head in heads_of(node)):
         return [], []
     for run in runs:
         add(run, REACH_EMS * run.place.size)
