@@ -39,7 +39,7 @@ def test_texts_are_quoted_and_long_ones_cut():
 
 
 def test_doubts_and_scripts_are_named_and_a_plain_page_gets_nothing():
-    assert notes(words=(Word("Save", BOX, 0.4), Word("Mac", BOX, 0.4, "Mac"))) == ""
+    assert notes(words=(Word("Save", BOX, 0.6), Word("Mac", BOX, 0.4, "Mac"))) == ""
     assert "'l0g' (or 'log')" in notes(words=(Word("l0g", BOX, 0.5, "log"),))
     long = Word("x" * 90 + "l0g", BOX, 0.5, "x" * 90 + "log")
     assert f"'…{'x' * 19}l0g' (or '…{'x' * 19}log')" in notes(words=(long,))

@@ -39,6 +39,7 @@ def doubtful_words(page: Page) -> Iterator[str]:
             for w in words
             if w.confidence is not None
             and w.confidence < DOUBTFUL
+            and w.other is None
             and any(map(str.isalnum, w.text))
         ]
         share = DOUBTFUL_SHARE if page.regions is None else PHOTO_SHARE
