@@ -267,6 +267,11 @@ def test_half_of_a_likely_switch_is_tried_again_with_either_other_half():
     ]
 
 
+def test_a_radio_keeps_a_label_that_stands_well_to_its_left():
+    (found,) = with_states([line("Letter")], [Symbol((82, 8, 98, 24), "( )", 1)])
+    assert found.text == "Letter ( )"
+
+
 def test_a_lone_dotted_ring_is_an_icon():
     assert with_states([], [Symbol((0, 0, 16, 16), "(•)", 1)]) == []
 

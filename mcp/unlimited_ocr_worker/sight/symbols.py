@@ -22,6 +22,8 @@ from ..pixels import holds, middle
 SURE, PLAIN = 0.7, 0.85
 #: How far a label may stand from its control, which leaves room for an icon between them.
 LABEL_EMS = 2.6
+#: A control is of no use without a label, so one that is further off will do.
+CONTROL_EMS = 3.6
 #: A taller ring or square is a logo or a chart.
 TALLEST_EMS = 3
 BATCH = 512
@@ -176,7 +178,8 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
         tallest = TALLEST_EMS * ems[level & (gaps < 2 * LABEL_EMS)].max(initial=size)
         if symbol.state[0] in "[(" and y1 - y0 > tallest:
             continue
-        if not (near := np.flatnonzero(level & (gaps < LABEL_EMS))).size:
+        reach = CONTROL_EMS if symbol.state[0] in "[(" else LABEL_EMS
+        if not (near := np.flatnonzero(level & (gaps < reach))).size:
             if _is_stray(symbol, symbols):
                 continue
             result.append(Line(Baseline(x0, x1, y + MIDDLE_EMS * size, size), (word,)))
