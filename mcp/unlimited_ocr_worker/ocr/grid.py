@@ -57,7 +57,8 @@ def _own_pitch(line: Line) -> float | None:
     if line.mono < 0.5 or len(steps := _steps(line)) < TELLING:
         return None
     usual = median(steps)
-    near = [step for step in steps if 0.5 * usual < step < 1.5 * usual]
+    if not (near := [step for step in steps if 0.5 * usual < step < 1.5 * usual]):
+        return None
     xs = np.array([x for word in line.words for x in word.xs])
     cells = np.cumsum(np.rint(np.diff(xs, prepend=xs[0]) * len(near) / sum(near)))
     cells -= cells.mean()
