@@ -217,6 +217,11 @@ def test_a_lone_glyph_takes_the_size_of_the_word_that_is_level_with_it():
     assert placed == [(20, 14), (80, 30), (20, 14), (50, 17), (80, 17)]
 
 
+def test_a_sloping_line_moves_no_glyph():
+    sloping, lone = Baseline(0, 90, 20, 14, 0.05), Baseline(400, 410, 20, 15)
+    assert list(levelled([sloping, lone])) == [sloping, lone]
+
+
 def test_the_paper_is_its_commonest_shade_and_not_a_fringe_of_the_ink():
     frames = frames_of("a" + "." * 19)
     frames.crop[:], frames.crop[10:14] = 255, 241

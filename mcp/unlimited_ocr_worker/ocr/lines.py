@@ -103,14 +103,14 @@ def _continues(last: Baseline, piece: Baseline) -> bool:
 
 def levelled(pieces: Sequence[Baseline]) -> Iterator[Baseline]:
     """A few glyphs do not show their size, nor so their case. A word level with them does."""
-    words = sorted((one for one in pieces if one.ems >= WORD_EMS), key=lambda one: one.y)
+    words = sorted((p for p in pieces if p.ems >= WORD_EMS and not p.slope), key=lambda p: p.y)
     levels = [word.y for word in words]
     for piece in pieces:
         near = (bisect_left(levels, piece.y + way * 0.15 * piece.size) for way in (-1, 1))
         level = words[slice(*near)] if piece.ems < SHORT_EMS else ()
         mates = (w for w in level if w.ems > piece.ems and 0.7 < w.size / piece.size < 1.45)
         mate = min(mates, key=lambda word: abs(word.x0 - piece.x0), default=piece)
-        yield piece._replace(y=mate.y_at(piece.x0), size=mate.size)
+        yield piece._replace(y=mate.y, size=mate.size)
 
 
 def to_read(row: Sequence[Baseline]) -> Baseline:
