@@ -1,4 +1,6 @@
-"""Replace the steps of the finder's 8-bit graph that onnxruntime takes slowly, for the same maps.
+"""Replace the steps of the finder's 8-bit graph that onnxruntime takes slowly.
+
+The maps differ only by the rounding of the first layer's weights.
 
 onnxruntime keeps 8-bit maps with their channels last. Each replacement is wrapped in transposes,
 which it then cancels against its own.

@@ -68,7 +68,7 @@ def phrases(scene: Scene) -> list[Line]:
 def part_of(line: Line, words: Sequence[Word]) -> Line:
     x0 = line.place.x0 if words[0] is line.words[0] else line.box_of(words[0])[0]
     x1 = line.place.x1 if words[-1] is line.words[-1] else line.box_of(words[-1])[2]
-    place = line.place._replace(x0=x0, x1=x1, y=line.place.y_at(x0))
+    place = line.place.between(x0, x1)
     return line._replace(place=place, words=tuple(words))
 
 

@@ -60,7 +60,7 @@ def word_runs(lines: Sequence[Line]) -> Iterator[Line]:
                 runs[-1].append(Word(found[0], xs, word.chance))
         for run in runs:
             x0, x1 = run[0].xs[0] - 0.3 * em, run[-1].xs[-1] + 0.3 * em
-            yield Line(line.place._replace(x0=x0, x1=x1, y=line.place.y_at(x0)), tuple(run))
+            yield Line(line.place.between(x0, x1), tuple(run))
 
 
 def centred(image: Array, lines: Sequence[Line]) -> list[tuple[Line, float]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import cache
 
-#: Text in quotes and the names of sheets are matched too, so that they are passed over.
 MAX_COLUMNS = 16_384
+#: Text in quotes and the names of sheets are matched too, so that they are passed over.
 _REFERENCE = re.compile(
     r""""[^"]*"|'[^']*'|\[[^\]]*\]"""
     r"|(?<![\w.])(\$?)([A-Z]{1,3})(?:(\$?)(\d{1,7})(?![\w(!])|(?=:\$?[A-Z]{1,3}\b(?![$\d]))|(?<=:[A-Z])\b)"

@@ -109,6 +109,12 @@ def refuse_past_limit(cells: int) -> None:
         raise InputError(f"it has over {MAX_CELLS // 10**6} million filled cells. Split it.")
 
 
+def font_frame(script: int, is_struck: bool) -> str:
+    """Return a font's marks around `{}`. Binary workbooks have 1 for raised and 2 for lowered."""
+    frame = notation.lifted("{}", {1: 1, 2: -1}.get(script, 0))
+    return notation.struck(frame) if is_struck else frame
+
+
 def rich_text(text: str, runs: list[tuple[int, str]]) -> str:
     """Each run is where it starts, and its font's marks around `{}`."""
     stretches = pairwise([*runs, (len(text), "")])

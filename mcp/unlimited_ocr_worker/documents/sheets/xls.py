@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import InputError
 from .. import notation
 from ..packages import ENCRYPTED
-from .book import Book, Sheet, refuse_past_limit, rich_text
+from .book import Book, Sheet, font_frame, refuse_past_limit, rich_text
 from .numbers import Formatter
 
 #: Kinds of record, from Microsoft's [MS-XLS].
@@ -76,8 +76,7 @@ def _sheet(book: Any, source: Any) -> Sheet:
 
 
 def _frame(font: Any) -> str:
-    text = notation.lifted("{}", {1: 1, 2: -1}.get(font.escapement, 0))
-    return notation.struck(text) if font.struck_out else text
+    return font_frame(font.escapement, font.struck_out)
 
 
 def _records(stream: bytes) -> Iterator[tuple[int, bytes]]:

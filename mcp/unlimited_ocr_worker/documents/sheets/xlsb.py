@@ -5,11 +5,10 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
-from .. import notation
 from ..packages import Package
 from .addresses import MAX_COLUMNS
 from .attachments import Note, read_attachments
-from .book import Book, Sheet, refuse_past_limit, rich_text
+from .book import Book, Sheet, font_frame, refuse_past_limit, rich_text
 from .numbers import Format, Formatter
 
 _PROPERTIES, _SHEET, _SHARED_STRING = 153, 156, 19
@@ -103,8 +102,7 @@ class _Reader:
             if kind == _FORMAT:
                 codes[int.from_bytes(record[:2], "little")] = _strings(record, 2)[0]
             elif kind == _FONT:
-                frame = notation.lifted("{}", {1: 1, 2: -1}.get(record[6], 0))
-                self._frames.append(notation.struck(frame) if record[2] & 8 else frame)
+                self._frames.append(font_frame(record[6], bool(record[2] & 8)))
             elif kind == _STYLE and of_cells:
                 number, font = struct.unpack_from("<2xHH", record)
                 yield codes.get(number, number), self._frames[font]
