@@ -115,6 +115,21 @@ def styles(pane: Pane) -> str:
     return div("".join(rows), f"white-space:pre;{pane.chance(0.8, pane.mono)}")
 
 
+def lookalikes(pane: Pane) -> str:
+    """Names and codes, mostly in the fonts of interfaces, where some glyphs are drawn alike."""
+    rng = pane.rng
+    forms = ["{}"] * 12 + ['"{}":', "{}:", "({})", "/{}", "{},", "{}.", "[{}]", "{}="]
+
+    def row() -> str:
+        parts = (rng.choice(forms).format(pane.texts.lookalike(rng)) for _ in range(12))
+        return "".join(
+            pane.stressed(escape(part), 0.06) + rng.choice([" ", " ", " ", "     "]) for part in parts
+        )
+
+    rows = "\n".join(row() for _ in pane.rows(1.1))
+    return div(rows, f"white-space:pre;{pane.chance(0.25, pane.mono)}")
+
+
 def framed(pane: Pane) -> str:
     """A text-mode window, whose frame is drawn with characters."""
     across, down, *corners = list(pane.rng.choice(["─│┌┐└┘", "─│╭╮╰╯", "═║╔╗╚╝"]))

@@ -16,6 +16,7 @@ KINDS: dict[Callable[[Pane], str], float] = {
     listings.terminal: 17,
     listings.framed: 3,
     listings.styles: 2,
+    listings.lookalikes: 6,
     panes.prose: 14,
     panes.table: 10,
     panes.menu: 11,

@@ -76,6 +76,8 @@ class Texts:
         self._twins += "id id id id ids in is it io ip of on or ok".split() * (
             len(self._twins) // 40
         )
+        self._with_l = [word for word in self._words if re.search(r"\Bl", word)]
+        self._with_ld = [word for word in self._words if "ld" in word]
 
     def code(self, rng: Random, count: int) -> list[str]:
         while True:
@@ -108,6 +110,17 @@ class Texts:
         name = rng.choice([*joined, joined[0].upper(), joined[4]])
         name = rng.choices(["{}", "{}_", "_{}", "__{}__"], [40, 3, 3, 2])[0].format(name)
         return name + (str(rng.randrange(20)) if rng.random() < 0.1 else "")
+
+    def lookalike(self, rng: Random) -> str:
+        """Return a name or a code in which l, I and i, or O and 0, could be taken for each other."""
+        if rng.random() < 0.4:
+            return rng.choice([_digest, _digest, _digest, _date, _time, _serial])(rng)
+        ends = [["id", "id", "ids"], self._twins, self._with_l, self._with_ld]
+        start = rng.choice([self.word(rng), rng.choice(self._words)])
+        end = rng.choice(rng.choices(ends, [3, 2, 3, 3])[0])[:14]
+        camel = [start + end.title()] * 3 + [start.title() + end.title()] * 2
+        plain = [end, end.title(), f"{start}-{end}", f"${end}", f"{start}_{end}".upper()]
+        return rng.choice(camel + plain)
 
     def path(self, rng: Random) -> str:
         parts = [self.word(rng) for _ in range(rng.randrange(4))]
@@ -257,12 +270,20 @@ def _date(rng: Random) -> str:
     return rng.choice([*forms, f"{MONTHS[m - 1]} {d}, {y}"])
 
 
+def _digest(rng: Random) -> str:
+    text = "".join(rng.choices("000123456789aabbccddeeff", k=12))
+    return rng.choice([text[:7], text, f"0x{text[:8]}", f"{text[:8]}-{text[8:]}", text[:8].upper()])
+
+
+def _serial(rng: Random) -> str:
+    letters = "".join(rng.choices(string.ascii_uppercase, k=rng.randint(1, 4)))
+    return letters + rng.choice(["-", "_", "", " #"]) + _count(rng).zfill(rng.randint(2, 6))
+
+
 def _hash(rng: Random) -> str:
-    text = f"{rng.getrandbits(128):032x}"
-    forms = [text[:7], text[:12], f"0x{text[:8]}", f"{text[:8]}-{text[8:12]}", text[:8].upper()]
     # In a key or a code, only its shape tells a letter from a digit.
     glyphs = string.ascii_letters + string.digits + "0O1lI" * rng.choice([0, 8])
-    return rng.choice([*forms, *["".join(rng.choices(glyphs, k=9))] * 2])
+    return "".join(rng.choices(glyphs, k=9)) if rng.random() < 0.2 else _digest(rng)
 
 
 def _address(rng: Random) -> str:
