@@ -72,6 +72,7 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
                     ),
                 )
             )
+    found += (("text", box) for box in _like_controls(page) for _ in range(COPIES // 2))
     if len(found) < 40:
         return
     image = worn(page.pixels(), page, scale, rng)
@@ -87,6 +88,17 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
         if state.startswith(("[", "(")) and rng.random() < 0.3:  # a control may have any colour
             patch = patch[..., rng.choices(range(3), k=3)]
         yield patch, np.array(STATES.index(state))
+
+
+def _like_controls(page: Page) -> Iterator[Box]:
+    """A bullet is like a radio button, and a gauge like a switch or a box."""
+    for row in page.rows:
+        if row.text[0] == "•":
+            x, y, reach = float(row.edges[0].mean()), row.y - 0.35 * row.size, 0.35 * row.size
+            yield x - reach, y - reach, x + reach, y + reach
+    for name, (x0, y0, x1, y1) in page.areas:
+        if name == "clutter" and x1 - x0 > y1 - y0:
+            yield x0, y0, min(x1, x0 + 3 * (y1 - y0)), y1
 
 
 def _is_dash(box: Box) -> bool:

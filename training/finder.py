@@ -145,7 +145,8 @@ def _area_maps(
             per_px,
         )
     for name, box in page.areas:
-        areas[AREAS.index(name)][_cells(box, per_px, per_px)] = 255
+        if name in AREAS:
+            areas[AREAS.index(name)][_cells(box, per_px, per_px)] = 255
     for x0, y0, x1, y1 in page.rules:
         down, reach = y1 - y0 > x1 - x0, 0.75 / per_px
         box = (x0 - reach, y0, x1 + reach, y1) if down else (x0, y0 - reach, x1, y1 + reach)

@@ -38,6 +38,8 @@ _MONO, _RAISED = map(STYLES.index, ("mono", "raised"))
 FLOATING = "^\"'`*~"
 #: For each line, how many icons are shown alone. Those that are also characters are not shown.
 ICONS_ALONE, STATUSES = 0.12, ("✓", "✗", "⚠")
+#: For each line, how many stretches of a gauge or a minimap are shown. They are in no script.
+CLUTTER = 0.12
 #: A word whose ink is fainter than this, or that a pen has struck over this much, is illegible.
 LEGIBLE_LEVELS, PENNED_SHARE = 30, 0.2
 #: A sample with a loss far above this is likely illegible, and is given less weight.
@@ -176,7 +178,10 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
     rng.shuffle(pieces)
     strip = _Strip()
     icons = [box for state, box in page.symbols if state not in STATUSES]
+    clutter = [box for name, box in page.areas if name == "clutter"]
     for row, piece in pieces:
+        if clutter and rng.random() < CLUTTER and strip.used < WIDTH_PX - 120:
+            strip.add_blank(_cut_clutter(image, rng.choice(clutter), scale, rng), 12)
         if icons and rng.random() < ICONS_ALONE and strip.used < WIDTH_PX - 60:
             strip.add_blank(_cut_icon(image, rng.choice(icons), scale, rng), rng.randint(8, 20))
         if _has_lone_o(row, piece) or not all(classes_of(c) or _script(c) for c in row.text[piece]):
@@ -268,6 +273,15 @@ def _cut_icon(image: Array, box: Box, scale: float, rng: Random) -> Array:
     y = (y0 + y1) / 2 + size * rng.gauss(crops.MIDDLE_EMS, 0.06)
     room = size * rng.uniform(0.1, 0.35)
     return crops.ink(crops.cut(image, crops.Baseline(x0 - room, x1 + room, y, size)))
+
+
+def _cut_clutter(image: Array, box: Box, scale: float, rng: Random) -> Array:
+    x0, y0, x1, y1 = (value * scale for value in box)
+    size = max(min(y1 - y0, 10 * scale) * rng.uniform(0.9, 1.8), SMALLEST_PX)
+    x = rng.uniform(x0 - size / 2, (x0 + x1) / 2)
+    y = rng.triangular(y0, y1) + size * crops.MIDDLE_EMS
+    ink = crops.ink(crops.cut(image, crops.Baseline(x, min(x + 6 * size, x1 + 2), y, size)))
+    return ink[:, :100]
 
 
 def loss(

@@ -1,9 +1,12 @@
 """Panes of monospace text. Each returns more HTML than its pane holds."""
 
 import re
+from collections.abc import Callable
 from html import escape
+from random import Random
 
 from .parts import Pane, div, span
+from .texts import terse
 from .themes import css, hsv, legible_on
 
 TOKEN = re.compile(r"\w+|\s+|.")
@@ -13,16 +16,20 @@ def code(pane: Pane) -> str:
     rng, theme = pane.rng, pane.theme
     palette = ["inherit", *(theme.colour(rng) for _ in range(4))]
     first = rng.choice([None, 1, rng.randrange(999)])
-    diff, guides = rng.random() < 0.3, rng.random() < 0.3
+    diff, guides = rng.random() < 0.4, rng.random() < 0.3
     # Editors can show each space as a faint dot.
     dot = f"radial-gradient(circle,{theme.shade(rng.uniform(0.2, 0.5))} {rng.uniform(0.04, 0.09):.2f}em,#0000 .12em)"
     space = span(" ", f"background:{dot}") if rng.random() < 0.15 else " "
-    after_sign = " " * rng.randrange(3)
+    after_sign = " " * rng.randrange(5)
     gutter = f"display:inline-block;width:3em;text-align:right;color:{theme.shade(rng.uniform(0.3, 0.7))};padding-right:{rng.uniform(0.3, 1):.1f}em;margin-right:{rng.uniform(0.4, 2):.1f}em;{pane.chance(0.3, f'border-right:{pane.line()}')}"
     # Beside the numbers stand a compiler's bar, or an editor's breakpoints and folds.
     bar, margin = pane.chance(0.12, rng.choice(["| ", "| ", "│ "])), rng.random() < 0.3
+    sign_colour = f"color:{rng.choice([*palette[:2], theme.shade(0.55)])}"
+    lines = pane.texts.code(rng, len(pane.rows()))
+    if rng.random() < 0.3:
+        lines = [rng.choice([line, terse(rng), terse(rng)]) for line in lines]
     rows = []
-    for number, line in enumerate(pane.texts.code(rng, len(pane.rows()))):
+    for number, line in enumerate(lines):
         text = line.lstrip()
         indent = line[: len(line) - len(text)][:16]
         if space != " ":
@@ -34,7 +41,7 @@ def code(pane: Pane) -> str:
         html = "".join(
             span(pane.stressed(escape(token), 0.03), f"color:{palette[sum(token.encode()) % 5]}")
             if token[0].isalnum()
-            else escape(token).replace(" ", space)
+            else span(escape(token).replace(" ", space), sign_colour)
             for token in TOKEN.findall(text)
         )
         if rng.random() < 0.04:
@@ -75,6 +82,8 @@ def terminal(pane: Pane) -> str:
             else part
             for part in re.split(r"( +|[()])", text)
         )
+        if tabular and rng.random() < 0.3:  # a coloured cell's spaces are no block
+            html = " ".join(_cell(pane, *column) for column in columns)
         if rng.random() < prompts:  # a sign in a colour of its own is still no icon
             look = f"color:{pane.theme.colour(rng)};font-weight:{rng.choice([400, 700])}"
             html = (
@@ -86,6 +95,12 @@ def terminal(pane: Pane) -> str:
             rng.choices([html, pane.with_cursor(text), span(escape(text), inverse)], [30, 6, 1])[0]
         )
     return div("\n".join(rows), f"white-space:pre;{pane.chance(0.8, pane.mono)}")
+
+
+def _cell(pane: Pane, make: Callable[[Random], str], width: int, side: str) -> str:
+    fill = hsv(pane.rng.random(), pane.rng.random(), pane.rng.uniform(0.3, 1))
+    look = pane.chance(0.4, f"background:{css(fill)};color:{css(legible_on(fill))}")
+    return span(escape(f"{make(pane.rng)[:width]:{side}{width}}"), look)
 
 
 def _segment(pane: Pane) -> str:
@@ -123,7 +138,8 @@ def lookalikes(pane: Pane) -> str:
     def row() -> str:
         parts = (rng.choice(forms).format(pane.texts.lookalike(rng)) for _ in range(12))
         return "".join(
-            pane.stressed(escape(part), 0.06) + rng.choice([" ", " ", " ", "     "]) for part in parts
+            pane.stressed(escape(part), 0.06) + rng.choice([" ", " ", " ", "     "])
+            for part in parts
         )
 
     rows = "\n".join(row() for _ in pane.rows(1.1))

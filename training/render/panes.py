@@ -2,7 +2,7 @@
 
 from html import escape
 
-from . import drawings
+from . import clutter, drawings
 from .parts import Pane, div, span
 from .texts import single
 from .themes import css
@@ -11,6 +11,9 @@ from .themes import css
 def prose(pane: Pane) -> str:
     rng, theme, blocks = pane.rng, pane.theme, []
     chip = f"{pane.mono};font-size:.92em;background:{theme.shade(0.09)};padding:.1em .25em;border-radius:4px"
+    # A list's bullet, which a browser draws large and well apart, is no radio button.
+    look = f"-webkit-text-stroke-width:{rng.uniform(0, 0.12):.2f}em;margin:0 {rng.random():.1f}em"
+    disc = pane.chance(0.25, span("•", look) + " ")
     for _ in pane.rows(3):
         if rng.random() < 0.2:
             size = f"font-size:{rng.uniform(1.1, 2) ** rng.choice([1, 1, 2]):.2f}em"
@@ -21,7 +24,7 @@ def prose(pane: Pane) -> str:
                 )
             )
         parts = []
-        for _ in range(rng.randint(1, 5)):
+        for _ in range(1 if disc else rng.randint(1, 5)):
             parts.append(pane.stressed(pane.sentence(), 0.2))
             if rng.random() < 0.4:
                 raised = span(
@@ -52,7 +55,7 @@ def prose(pane: Pane) -> str:
                         ]
                     )
                 )
-        bullet = pane.chance(0.2, rng.choice(["• ", "• ", "- ", f"{rng.randint(1, 12)}. "]))
+        bullet = disc or pane.chance(0.2, rng.choice(["• ", "- ", f"{rng.randint(1, 12)}. "]))
         blocks.append(div(bullet + " ".join(parts), f"margin-bottom:{rng.uniform(0.2, 1):.1f}em"))
     return "".join(blocks)
 
@@ -72,9 +75,14 @@ def table(pane: Pane) -> str:
     if rng.random() < 0.4:
         makers.insert(rng.randint(1, len(makers)), single)
         sides.append("left")
+    gauged = rng.randrange(len(makers)) if rng.random() < 0.35 else None
+    # A heading in the accent's colour is not selected.
+    head = pane.chance(0.25, pane.selection(True))
     rows = []
     for index in pane.rows(1.5):
         values = [escape(make(rng)[:34]) if index else pane.label() for make in makers]
+        if index and gauged is not None:
+            values[gauged] = clutter.gauge(pane, look) + f" {rng.randrange(100)}%" * (look % 4 == 0)
         if index and lead < 3:
             symbol = [
                 pane.symbols.status(),
@@ -87,7 +95,7 @@ def table(pane: Pane) -> str:
             for value, side in zip(values, sides)
         )
         style = (
-            "font-weight:600"
+            f"font-weight:600;{head}"
             if not index
             else f"background:{rng.choice([*tints, theme.shade(0.05 * (zebra and index % 2))])}"
         )
@@ -228,12 +236,16 @@ def bars(pane: Pane) -> str:
                 )
                 for i in range(rng.randint(3, 7))
             ]
+        elif rng.random() < 0.3:  # small icons in a close row are like ideographs
+            style += f";gap:{rng.randint(1, 8)}px"
+            items = [pane.symbols.picture() for _ in range(rng.randint(4, 24))]
         else:
             bar = span("", f"height:1.2em;border-left:{pane.line()}")
             makers = (
                 [lambda: pane.symbols.icon(theme)] * 5
                 + [lambda: span(pane.command())] * 3
                 + [pane.button, pane.field, pane.badge, pane.symbols.status]
+                + [lambda: clutter.gauge(pane, rng.getrandbits(32))]
             )
             items = [
                 rng.choice(makers)() + pane.chance(0.1, bar) for _ in range(rng.randint(4, 14))

@@ -93,7 +93,7 @@ PROGRAMS = (
         monaco.editor.getModels().forEach((model) => model.dispose());
         const {fontFamily, fontSize} = getComputedStyle(box);
         const editor = monaco.editor.create(box, {...given.options, fontFamily,
-          fontSize: parseFloat(fontSize), minimap: {enabled: false}, stickyScroll: {enabled: false}});
+          fontSize: parseFloat(fontSize), minimap: {enabled: true}, stickyScroll: {enabled: false}});
         editor.setSelection(new monaco.Range(given.line, given.column, given.line + 1, 9));
         await monaco.editor.colorize("", given.options.language, {});
         editor.render(true);""",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from . import listings, panes
+from . import clutter, listings, panes
 from .fonts import Fonts
 from .parts import Pane, div
 from .symbols import Symbols
@@ -96,10 +96,10 @@ class Screens:
             rng, self.texts, self.symbols, theme, language, self.font(True), width, height, size
         )
         style = (
-            f"position:absolute;box-sizing:border-box;overflow:hidden;left:{x}px;top:{y}px;"
+            f"position:absolute;z-index:0;box-sizing:border-box;overflow:hidden;left:{x}px;top:{y}px;"
             f"width:{width}px;height:{height}px;{edge};padding:{rng.choice([0, 2, 6, 12, 20])}px;"
             f"background:{theme.backdrop(rng)};color:{css(theme.ink)};{self.font(False, language)};"
-            f"font-size:{size:.1f}px;line-height:{rng.triangular(1.0, 1.7, 1.2):.2f};"
+            f"font-size:{size:.1f}px;line-height:{rng.triangular(1.0, 2.0, 1.1):.2f};"
             f"font-weight:{rng.choices([300, 400, 500, 700], [1, 15, 3, 1])[0]};"
             f"text-rendering:{rng.choice(['auto', 'geometricPrecision'])};"
             # macOS thickens its glyphs.
@@ -109,6 +109,11 @@ class Screens:
         if rng.random() < 0.25:  # many panes are mostly empty
             room = f"width:{rng.randint(45, 100)}%;height:{rng.randint(25, 80)}%;margin:{rng.randint(0, 30)}px"
             html = div(html, f"{room};overflow:hidden")
+        if rng.random() < 0.08 and width > 300:
+            html = div(html, "flex:1;min-width:0;overflow:hidden") + clutter.minimap(pane)
+            html = div(html, "display:flex")
+        if rng.random() < 0.04:
+            html += clutter.ghost(pane)
         if rng.random() < 0.06:
             html = div(pane.side_tabs() + div(html, "flex:1;min-width:0"), "display:flex")
         if rng.random() < 0.25:

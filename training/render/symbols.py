@@ -130,9 +130,7 @@ class Symbols:
         if rng.random() < 0.1:
             return _wrapped("", rng.choice(EMOJI), "font-family:'Noto Color Emoji'")
         if rng.random() < 0.22:
-            source = rng.choice(rng.choices(self._pictures, [5, 3, 1])[0])
-            size = rng.choice(["16px", f"{rng.uniform(1, 1.5):.2f}em"])
-            return _wrapped("", f'<img src="{source}" style="width:{size};height:{size}">')
+            return self.picture()
         colour = rng.choice(["inherit", theme.shade(0.6), theme.colour(rng)])
         if rng.random() < 0.1:  # a window's button, an avatar, a swatch or a status light
             side, fill = rng.uniform(0.5, 1.1), css(hsv(rng.random(), rng.random(), 0.9))
@@ -141,6 +139,12 @@ class Symbols:
         if rng.random() < 0.08:  # a close button is no failure
             return self._glyph("", "cross", theme.shade(rng.uniform(0.5, 1)))
         return self._glyph("", rng.choice(["common", "rare"]), colour)
+
+    def picture(self) -> str:
+        rng = self._rng
+        source = rng.choice(rng.choices(self._pictures, [5, 3, 1])[0])
+        size = rng.choice(["16px", f"{rng.uniform(1, 1.5):.2f}em"])
+        return _wrapped("", f'<img src="{source}" style="width:{size};height:{size}">')
 
     def widget(self, theme: Theme, name: str) -> str:
         rng, colour = self._rng, theme.shade(self._rng.uniform(0.45, 1))

@@ -296,6 +296,16 @@ def single(rng: Random) -> str:
     )
 
 
+def terse(rng: Random) -> str:
+    """Return a line of code whose glyphs stand apart, and so are each like an icon."""
+    names = rng.choices("abcijknosvwxxxyyzz0012", k=3)
+    signs = rng.choices("= = + - * * / < < > > % | & ^ ? : == <= += => !".split(), k=2)
+    ends = """} }, }; ] ], ) ); { [ "" "", '' ... */ /* # > />""".split()
+    forms = ["{0} = {1} {3} {2}", "{0} {3} {1} {4} {2}", "if {0} {3} {1}:", "while {0} {3} 10"]
+    text = rng.choice([*forms, "{0}, {1}", "{5}", "{5}"]).format(*names, *signs, rng.choice(ends))
+    return "    " * rng.randrange(4) + text
+
+
 def _option(rng: Random) -> str:
     letters = rng.choices(string.ascii_letters + "OOOIIll", k=rng.choice([1, 1, 2, 3]))
     return "-" + "".join(letters) + rng.choice(["", "", rng.choice(string.digits)])
