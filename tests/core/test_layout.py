@@ -169,3 +169,23 @@ def test_values_that_are_centred_on_a_title_and_its_subtitle_share_their_row():
         at(x, 2.5 * n + y, text) for n, row in enumerate(rows) for (x, y), text in zip(places, row)
     )
     assert laid_out(*cells) == markdown.table([[f"{a} {b}", *rest] for a, b, *rest in rows])
+
+
+def test_a_short_line_is_fenced_with_its_code_whatever_its_font_seemed():
+    lines = at(0, 0, "{"), at(2, 1, '"names": [', 8), at(2, 2, "],", 7), at(2, 3, '"count": 1', 8)
+    assert laid_out(*lines) == markdown.fence('{\n  "names": [\n  ],\n  "count": 1')
+
+
+def test_a_terminals_coloured_column_stays_beside_its_names():
+    rows = [f"The setting number {n}" for n in range(8)]
+    cells = [at(x, y, text, 8) for y, row in enumerate(rows) for x, text in ((0, row), (24, "on"))]
+    read = ruled([(184, 0, 185, 160)], *cells)
+    assert read == markdown.fence("\n".join(f"{row}    on" for row in rows))
+
+
+def test_line_numbers_far_to_the_right_do_not_part_a_terminals_columns():
+    rows = [(f"process{n}", f"{n}0.5 /usr/bin/tool --level {n} --quiet") for n in range(6)]
+    cells = [at(12 * x, y, text, 8) for y, row in enumerate(rows) for x, text in enumerate(row)]
+    editor = [at(x, y + 1, t, 8) for y in range(4) for x, t in ((50, str(y + 1)), (53, "pass"))]
+    read = " ".join(laid_out(*cells, *editor).split())
+    assert [" ".join(row) in read for row in rows] == [True] * 6

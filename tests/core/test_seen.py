@@ -26,6 +26,11 @@ def test_marks_come_first_and_stress_of_one_kind_is_listed():
     )
 
 
+def test_many_drawings_are_named_together():
+    drawings = (Seen("drawing", BOX.moved(100 * n, 0)) for n in range(5))
+    assert notes(*drawings) == "Seen: drawings within [10, 20, 440, 20], not read."
+
+
 def test_a_text_that_occurs_twice_is_told_by_its_box():
     assert (
         notes(Seen("box", BOX, "Paid", "red")) == 'Seen: red box around "Paid" at [10, 20, 40, 20].'

@@ -130,6 +130,14 @@ def test_a_browsers_own_placeholder_is_faint_beside_dark_grey_text():
     assert stressed([label, placeholder], image) == [("", "faint", "Search")]
 
 
+def test_a_white_label_is_faint_only_on_a_pale_button():
+    image, lines = np.full((400, 640, 3), 255, np.uint8), [LINES[0]]
+    for text, y, fill in (("Add", 200, (117, 117, 117)), ("Save", 300, (200, 200, 200))):
+        cv2.rectangle(image, (90, y - 20), (300, y + 10), fill, -1)
+        lines.append(line(text, 100, y, colours=(WHITE, fill)))
+    assert stressed(lines, image) == [("", "faint", "Save")]
+
+
 def test_a_diff_is_told_only_if_it_has_no_signs():
     def diff(signs):
         rows = zip(signs, ("a = 1", "a = 2"), ((255, 220, 220), (220, 255, 220)), (20, 40))

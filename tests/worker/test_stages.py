@@ -12,7 +12,7 @@ from unlimited_ocr_worker.ocr.decoding import _script, decode
 from unlimited_ocr_worker.ocr.grid import on_grids
 from unlimited_ocr_worker.ocr.lines import Line, Word, levelled, rows_of
 from unlimited_ocr_worker.ocr.rereading import reread
-from unlimited_ocr_worker.ocr.screen import _parted
+from unlimited_ocr_worker.ocr.screen import _is_sure, _parted
 from unlimited_ocr_worker.ocr.sifting import sift, without_stray_scripts
 from unlimited_ocr_worker.ocr.spelling import spell
 from unlimited_ocr_worker.sight.ink import measured
@@ -295,3 +295,7 @@ def test_an_empty_box_in_a_row_of_its_like_is_a_control():
 def test_a_border_between_two_monospace_cells_parts_them():
     pieces = [Baseline(0, 8, 20, 14), Baseline(32, 56, 20, 14)]
     assert [one.text for one in _parted(line("0 │ n/a", mono=1), pieces)] == ["0", "n/a"]
+
+
+def test_a_row_of_dots_is_no_headline_to_take_the_place_of_small_print():
+    assert [_is_sure(line(text)) for text in ("Sale", "....")] == [True, False]

@@ -10,6 +10,7 @@ from ..page import Block
 from .lines import Row, Rules, extent, finished, usual_height
 
 MAX_HEADING_ROWS = 3
+TELLING_CHARS = 7
 MAX_BLANK_LINES = 6  # a longer gap in a fence is empty screen, not blank lines
 
 
@@ -38,6 +39,7 @@ def _pitches(rows: list[Row]) -> list[float | None]:
             pitch = last
         last = pitch or last
         pitches.append(pitch)
+    _adopt_short(rows, pitches)
     known = [i for i, pitch in enumerate(pitches) if pitch]
     for a, b in pairwise(known):
         boxes = [extent(row) for row in rows[a : b + 1]]
@@ -45,6 +47,20 @@ def _pitches(rows: list[Row]) -> list[float | None]:
         if pitches[a] == pitches[b] and b - a <= 4 and tight:
             pitches[a:b] = [pitches[a]] * (b - a)
     return pitches
+
+
+def _adopt_short(rows: list[Row], pitches: list[float | None]) -> None:
+    """A few glyphs, such as `],`, do not show their font. They go with the code next to them."""
+    texts = ["".join(line.text for line in row) for row in rows]
+    short = {i for i, text in enumerate(texts) if len(text) < TELLING_CHARS}
+    steps = [*pairwise(range(len(rows)))]
+    for known, i in [*steps, *((b, a) for a, b in reversed(steps))]:
+        if i in short and known not in short and (pitch := pitches[known]):
+            box, own = extent(rows[known]), pitches[i]
+            fits = abs(own / pitch - 1) < 0.25 if own else not texts[i].strip("{}[](),;\"'")
+            if fits and abs(extent(rows[i]).y - box.y) < 2 * box.height:
+                pitches[i] = pitch
+                short.remove(i)
 
 
 def _code(rows: list[Row], pitch: float, rules: Rules) -> Block:

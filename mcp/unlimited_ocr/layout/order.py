@@ -16,6 +16,8 @@ from .tables import write_table
 
 CHANNEL_HEIGHTS = 0.85  # the narrowest undrawn channel, in line heights
 TERMINAL_HEIGHTS = 1.4  # rows that are set tighter than this have no cells around them
+VALUE_CHARS = 16
+GUTTER_HEIGHTS = 8  # line numbers this near a channel begin another editor
 OFF_GRID_CELLS = 0.25  # how far from its cell a monospace line is measured at most
 
 
@@ -197,7 +199,7 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
     counts = sorted((len(rows_of(left)), len(rows_of(right))))
     if counts[1] < 2:
         return None
-    if not channel.rule and _share_a_grid(left, right):
+    if (not channel.rule or _are_values(left, right)) and _share_a_grid(left, right):
         return None
     if _is_tabular(lines, channel.x0, rules) and not _are_text_windows(left, right, channel, rules):
         if table := write_table(rows_of(lines), rules):
@@ -231,6 +233,13 @@ def _divide(bands: list[Row], channel: _Channel, rules: Rules) -> list[list[Line
 def _are_labels(left: list[Line], right: list[Line]) -> bool:
     """A form's labels stay with their fields, however much help lies under each."""
     return all(a.text.endswith(":") and any(level(a.box, b.box) for b in right) for a in left)
+
+
+def _are_values(left: list[Line], right: list[Line]) -> bool:
+    """A terminal's coloured column has an edge, but its short entries make no pane."""
+    rows = rows_of([*left, *right])
+    is_short = all(len(line.text) < VALUE_CHARS for line in right)
+    return is_short and len(rows_of(right)) == len(right) >= 0.85 * len(rows)
 
 
 def _wraps(line: Line, column: list[Line]) -> bool:
@@ -280,7 +289,8 @@ def _share_a_grid(left: list[Line], right: list[Line]) -> bool:
     sides = [[line for line in side if line.pitch] for side in (left, right)]
     if any(len(mono) < 0.6 * len(side) for mono, side in zip(sides, (left, right))):
         return False
-    if any(line.numbered_from is not None for line in right):
+    start = min(line.box.x0 for line in right) + GUTTER_HEIGHTS * usual_height(right)
+    if any(line.numbered_from is not None and line.box.x0 < start for line in right):
         return False
     pitch = median(line.pitch or 0 for line in sides[1])
     if abs(median(line.pitch or 0 for line in sides[0]) / pitch - 1) >= 0.02:

@@ -4,7 +4,7 @@ import json
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from ..page import Page, Seen
+from ..page import Box, Page, Seen, around
 
 if TYPE_CHECKING:
     from ..schema import Json
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 MAX_TEXT_CHARS = 400
 #: Past this many characters of one kind, the rest are only counted.
 MAX_ITEM_CHARS = 600
+MAX_DRAWINGS = 4
 _MARKS = {
     "box": "box around",
     "circle": "circle around",
@@ -30,13 +31,20 @@ def seen_note(page: Page) -> list[str]:
         items.append(
             f"{colour} {_STRESS.get(kind, kind)} {_listed([s.text for s in group])}".lstrip()
         )
-    items += [f"drawing at {s.box.as_region()}, not read" for s in page.seen if s.kind == "drawing"]
+    items += _drawings([seen.box for seen in page.seen if seen.kind == "drawing"])
     return [f"Seen: {'; '.join(items)}."] if items else []
 
 
 def seen_fields(page: Page, number: int | None) -> list[Json]:
     fields = (seen._asdict() | {"box": seen.box.as_region(), "page": number} for seen in page.seen)
     return [{name: value for name, value in one.items() if value} for one in fields]
+
+
+def _drawings(boxes: list[Box]) -> list[str]:
+    """A dashboard has dozens, so past a few they are named together."""
+    if len(boxes) > MAX_DRAWINGS:
+        return [f"drawings within {around(boxes).as_region()}, not read"]
+    return [f"drawing at {box.as_region()}, not read" for box in boxes]
 
 
 def _quoted(text: str) -> str:

@@ -67,9 +67,8 @@ class ScreenReader:
         maps = self._finder.find(image)
         finding = self._pool.submit(self._classifier.find, image, maps)
         # At a coarse look any row of shapes is like text, so a headline must also read well.
-        rows = [
-            row for row in self._rows(image, self._finder.headlines(image, maps)) if _is_sure(row)
-        ]
+        rows = self._rows(image, self._finder.headlines(image, maps))
+        rows = [row for row in rows if _is_sure(row.whole)]
         rest = [one for one in maps.baselines if not any(_is_part(one, row.whole) for row in rows)]
         rows = self._with_scripts(image, self._rows(image, rest) + rows)
         blank = [piece for row in rows if not row.whole.words for piece in row.pieces]
@@ -112,8 +111,10 @@ class ScreenReader:
         return list(self._pool.map(partial(self._paddle().read, image), places)) if places else []
 
 
-def _is_sure(row: _Row) -> bool:
-    return sureness([row.whole]) > 0.6 * max(len(row.whole.text.replace(" ", "")), 3)
+def _is_sure(line: Line) -> bool:
+    """From afar, words in small print are a row of dots."""
+    text = line.text.replace(" ", "")
+    return any(map(str.isalnum, text)) and sureness([line]) > 0.6 * max(len(text), 3)
 
 
 def _is_part(piece: Baseline, headline: Line) -> bool:

@@ -17,6 +17,8 @@ from .facts import Fact, chroma, colour_name, in_order, text_in
 #: Faint text has less than this share of the contrast that the page's strong text has. A browser's
 #: own placeholder has nearly that much.
 FAINT = 0.65
+#: White on a grey button has a placeholder's contrast too. A dead button is paler still.
+FAINT_WHITE, WHITE_LEVEL = 0.45, 235
 #: A field or a button is no taller than this.
 FIELD_EMS = 3.4
 #: The least that a diff's tint differs from grey.
@@ -95,7 +97,8 @@ def _faint(image: Array, prose: Sequence[Line]) -> Iterator[Fact]:
     strong = sorted(map(_contrast, prose))[len(prose) * 4 // 5] if prose else 0
     for line in prose:
         ink, paper = _colours(line)
-        if _contrast(line) < FAINT * strong and chroma(ink) < 50 and _is_boxed(image, line, paper):
+        least = (FAINT_WHITE if min(ink) > WHITE_LEVEL else FAINT) * strong
+        if _contrast(line) < least and chroma(ink) < 50 and _is_boxed(image, line, paper):
             yield Fact("faint", line.box, line.text)
 
 
