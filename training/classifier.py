@@ -13,7 +13,7 @@ from unlimited_ocr_worker.ocr import crops
 from unlimited_ocr_worker.ocr.alphabet import STATES
 
 from .layers import Residual, conv
-from .pages import Box, Page
+from .pages import Box, Page, Row
 from .task import Sample, Task
 from .wear import pick_scale, worn
 
@@ -73,6 +73,7 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
                 )
             )
     found += (("text", box) for box in _like_controls(page) for _ in range(COPIES // 2))
+    found += [*_lone_ticks(page)] * COPIES
     if len(found) < 40:
         return
     image = worn(page.pixels(), page, scale, rng)
@@ -90,12 +91,23 @@ def samples(page: Page, rng: Random) -> Iterator[Sample]:
         yield patch, np.array(STATES.index(state))
 
 
+def _lone_ticks(page: Page) -> Iterator[tuple[str, Box]]:
+    """The recogniser may pass over a tick that is a character, if it has no text beside it."""
+    for row in page.rows:
+        for piece in row.pieces(1):
+            if row.text[piece] in ("✓", "✔"):
+                yield "✓", _around(row, piece.start)
+
+
+def _around(row: Row, index: int) -> Box:
+    x, y = float(row.edges[index].mean()), row.y - crops.MIDDLE_EMS * row.size
+    reach = 0.37 * row.size
+    return x - reach, y - reach, x + reach, y + reach
+
+
 def _like_controls(page: Page) -> Iterator[Box]:
     """A bullet is like a radio button, and a gauge like a switch or a box."""
-    for row in page.rows:
-        if row.text[0] == "•":
-            x, y, reach = float(row.edges[0].mean()), row.y - 0.35 * row.size, 0.35 * row.size
-            yield x - reach, y - reach, x + reach, y + reach
+    yield from (_around(row, 0) for row in page.rows if row.text[0] == "•")
     for name, (x0, y0, x1, y1) in page.areas:
         if name == "clutter" and x1 - x0 > y1 - y0:
             yield x0, y0, min(x1, x0 + 3 * (y1 - y0)), y1

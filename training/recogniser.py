@@ -32,7 +32,7 @@ FAINTEST = 24
 #: A glyph that makes up less of the text than this is shown more often.
 RARE_SHARE = 1 / 1200
 #: A row of one mark or of thin letters counts as a glyph, and so does a twin with its neighbour.
-_GLYPH = re.compile(r"(\W|_)\1{1,2}|I[a-z]|O\d|\dO|[il]{3}|.")
+_GLYPH = re.compile(r"(\W|_)\1{1,2}|[a-f]0[a-f]|[a-z][Il]d|I[a-z]|O\d|\dO|[il]{3}|.")
 _MONO, _RAISED = map(STYLES.index, ("mono", "raised"))
 #: A row of nothing but these shows no baseline, so the finder takes them for small letters.
 FLOATING = "^\"'`*~"
@@ -320,4 +320,5 @@ def loss(
     return torch.log1p(total / ILLEGIBLE) * ILLEGIBLE / 40, figures
 
 
-TASK = Task(Network, samples, loss, Exported, steps=50_000, batch=26, pool=4000)
+#: A page gives some sixty samples in a few fonts. The pool must hold enough pages to mix those.
+TASK = Task(Network, samples, loss, Exported, steps=50_000, batch=26, pool=16_000)

@@ -206,8 +206,15 @@ def test_a_control_is_sought_beside_each_label_of_its_column():
 
 def test_a_cross_among_ticks_is_no_product():
     lines = [line("✓"), line("×", y=40), line("×", x=90, y=40), line("✗", y=60, chance=0.4)]
-    assert [one.text for one in with_crosses(lines)] == ["✓", "✗", "×", "✗"]
-    assert with_crosses(lines)[-1].words[0].chance == 1
+    settled = with_crosses([(one, frames_of(one.text)) for one in lines], [])
+    assert [one.text for one in settled] == ["✓", "✗", "×", "✗"]
+    assert settled[-1].words[0].chance == 1
+
+
+def test_a_cross_that_was_taken_for_an_icon_is_kept_among_ticks():
+    blank, tick = line(" ", y=40), Symbol((0, 8, 10, 20), "✓", 1)
+    read = [(blank, frames_of("...", guesses)) for guesses in ({1: ("✗", 0.2)}, {})]
+    assert [one.text for one in with_crosses(read, [tick])] == ["✗", ""]
 
 
 def test_a_lone_glyph_takes_the_size_of_the_word_that_is_level_with_it():
@@ -257,9 +264,11 @@ def test_a_state_stands_beside_its_label_or_alone():
     assert [one.text for one in with_states(lines, symbols)] == ["(•) Redis", "Dark mode [on]", "✓"]
 
 
-@pytest.mark.parametrize(("other", "kept"), [("✗", "×"), ("", "")])
-def test_a_lone_cross_stays_if_the_doubt_is_only_over_which_cross(other, kept):
-    lone = Line(Baseline(10, 24, 20, 14), (Word("×", [17], 0.4, other),))
+@pytest.mark.parametrize(
+    ("text", "other", "kept"), [("×", "✗", "×"), ("-", "–", "-"), ("×", "", "")]
+)
+def test_a_lone_mark_stays_if_the_doubt_is_only_over_its_form(text, other, kept):
+    lone = Line(Baseline(10, 24, 20, 14), (Word(text, [17], 0.4, other),))
     assert sift(lone, [], blank_maps())[0].text == kept
 
 

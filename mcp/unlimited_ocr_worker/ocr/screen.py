@@ -75,8 +75,8 @@ class ScreenReader:
         symbols = finding.result()
         symbols += self._classifier.among(image, blank, symbols)
         lines, dropped = [], []
-        parts = with_crosses([line for row in rows for line in row.parts])
-        for line, frames in zip(parts, (row.frames for row in rows for _ in row.parts)):
+        parts = [(line, row.frames) for row in rows for line in row.parts]
+        for line, (_, frames) in zip(with_crosses(parts, symbols), parts):
             kept, reasons = sift(line, symbols, maps)
             dropped += reasons
             if kept.words or kept.script:

@@ -17,8 +17,8 @@ USUAL_SCRIPT_EMS = 2.5
 #: These open a node of a tree. Programs draw them as icons or as characters, and they look alike.
 TWISTIES = "▶▼"
 SURE = 0.9
-#: Doubt between these is no doubt that there is a cross.
-CROSSES = {"×", "✗"}
+#: Doubt among these is no doubt that there is a cross, or a diff's minus.
+ALIKE = set("×✗"), set("-–—")
 
 
 def without_stray_scripts(lines: Sequence[Line]) -> list[Line]:
@@ -67,7 +67,7 @@ def sift(line: Line, symbols: Sequence[Symbol], maps: Maps) -> tuple[Line, list[
         if (
             len(line.words) == 1
             and len(word.xs) <= 2
-            and {word.text, word.other} != CROSSES
+            and not any({word.text, word.other} <= kin for kin in ALIKE)
             and word.chance < (0.25 if is_letter else 0.5)
         ):
             return "a lone mark, and a doubtful one"

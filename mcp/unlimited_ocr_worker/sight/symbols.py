@@ -12,10 +12,11 @@ import numpy as np
 from ..arrays import Array
 from ..networks import own_model
 from ..ocr import crops
-from ..ocr.alphabet import STATES
+from ..ocr.alphabet import CHARACTERS, STATES
 from ..ocr.crops import CELL_PX, MIDDLE_EMS, USUAL_PX, Baseline
 from ..ocr.finder import Maps
 from ..ocr.lines import Edges, Line, Word, usual_size
+from ..ocr.recogniser import Frames
 from ..pixels import holds, middle
 
 #: A wrong state misleads more than a missing one.
@@ -38,6 +39,7 @@ SWITCH, PART_OF_SWITCH = ("[on]", "[off]"), 0.3
 FAMILIES = (("[x]", "[ ]"), ("(•)", "( )"))
 #: Enough for a thousand symbols. A scatter plot has more, and they mean nothing.
 MOST_CELLS, MOST_CONTROLS = 6000, 100
+_CROSSES = [CHARACTERS.index(cross) for cross in "×✗"]
 
 
 @dataclass(frozen=True)
@@ -194,15 +196,21 @@ def with_states(lines: Sequence[Line], symbols: Sequence[Symbol]) -> list[Line]:
     return result
 
 
-def with_crosses(lines: Sequence[Line]) -> list[Line]:
+def with_crosses(read: Sequence[tuple[Line, Frames]], symbols: Sequence[Symbol]) -> list[Line]:
     """Many fonts draw ✗ as they do ×. Alone in a column of ticks, it is no product or icon."""
-    ticks = [line.box for line in lines if line.text == "✓"]
-    return [
-        line._replace(words=(line.words[0]._replace(text="✗", chance=1, other=None),))
-        if line.text in ("×", "✗") and any(box[0] <= line.words[0].xs[0] <= box[2] for box in ticks)
-        else line
-        for line in lines
-    ]
+    ticks = [line.box for line, _ in read if line.text == "✓"]
+    ticks += [symbol.box for symbol in symbols if symbol.state == "✓"]
+
+    def settled(line: Line, frames: Frames) -> Line:
+        x = middle(line.box)[0]
+        # The recogniser passes over close buttons, so a cross may be only its second guess.
+        is_blank = not line.words and line.place.ems < 1.5
+        is_cross = np.isin(frames.classes, _CROSSES).any() if is_blank else line.text in ("×", "✗")
+        if is_cross and any(box[0] <= x <= box[2] for box in ticks):
+            return line._replace(words=(Word("✗", [x], 1),))
+        return line
+
+    return [settled(*pair) for pair in read] if ticks else [line for line, _ in read]
 
 
 def _is_stray(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
