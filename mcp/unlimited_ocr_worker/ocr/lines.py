@@ -19,7 +19,7 @@ LONE_JOIN_EMS = 3
 #: The room that a crop leaves at each end, for a letter that the finder cut.
 MARGIN_EMS = 0.5
 #: A piece under the first length has a few glyphs, and one over the second is a word.
-SHORT_EMS, WORD_EMS = 2.5, 1.6
+SHORT_EMS, WORD_EMS = 3, 1.6
 ASCENT_EMS, DESCENT_EMS = 0.78, 0.22
 
 
