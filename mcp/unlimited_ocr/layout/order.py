@@ -11,12 +11,11 @@ from statistics import median
 from ..page import Block, Box
 from .flow import write_flow
 from .lines import Line, Row, Rules, aligned, extent, level, rows_of, usual_height
-from .pairing import heads, is_form
+from .pairing import VALUE_CHARS, heads, is_form
 from .tables import write_table
 
 CHANNEL_HEIGHTS = 0.85  # the narrowest undrawn channel, in line heights
 TERMINAL_HEIGHTS = 1.4  # rows that are set tighter than this have no cells around them
-VALUE_CHARS = 16
 GUTTER_HEIGHTS = 8  # line numbers this near a channel begin another editor
 OFF_GRID_CELLS = 0.25  # how far from its cell a monospace line is measured at most
 
@@ -237,9 +236,8 @@ def _are_labels(left: list[Line], right: list[Line]) -> bool:
 
 def _are_values(left: list[Line], right: list[Line]) -> bool:
     """A terminal's coloured column has an edge, but its short entries make no pane."""
-    rows = rows_of([*left, *right])
     is_short = all(len(line.text) < VALUE_CHARS for line in right)
-    return is_short and len(rows_of(right)) == len(right) >= 0.85 * len(rows)
+    return is_short and len(rows_of(right)) == len(right) >= 0.85 * len(rows_of([*left, *right]))
 
 
 def _wraps(line: Line, column: list[Line]) -> bool:
@@ -254,7 +252,7 @@ def _wraps(line: Line, column: list[Line]) -> bool:
 def _are_panes(left: list[Line], right: list[Line], channel: _Channel, rules: Rules) -> bool:
     """Level rows that make no table are a list of labels and values, unless one side runs on."""
     if channel.rule:
-        return max(len(line.text) for line in left) >= 16
+        return max(len(line.text) for line in left) >= VALUE_CHARS
     box = extent(left)
     runs_on = min(len(line.text) for line in left[:2]) >= 26 or _is_running_text(left)
     return not rules.between(box.y0, box.y1) and (runs_on or _is_prose(right))

@@ -9,6 +9,8 @@ from .lines import Line, Row, extent, rows_of, usual_height
 #: A row this near the one above, in line heights, goes on with it. A form's rows are further apart.
 WRAPPED_HEIGHTS = 1.6
 LABEL_WORDS = 5
+#: A column whose entries are all shorter than this holds labels or values, and is no pane.
+VALUE_CHARS = 16
 _CONTROLS = {"[x]", "[ ]", "[on]", "[off]"}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..page import Box
 from .lines import Line, Row, Rules, aligned, extent, level, rows_of, usual_height
-from .pairing import heads, is_form
+from .pairing import VALUE_CHARS, heads, is_form
 
 #: How far a border may fall short of the text beside it, in line heights.
 SHORT_HEIGHTS = 1.5
@@ -70,7 +70,7 @@ def _are_cells(left: list[Line], right: list[Line], wall: Box, rules: Rules) -> 
     narrowest = min(max(len(line.text) for line in side) for side in (left, right))
     if narrowest <= GUTTER_CHARS:
         return paired >= 0.85 * len(fewer)
-    return paired >= 0.85 * len(more) and (narrowest < 16 or not left[0].pitch)
+    return paired >= 0.85 * len(more) and (narrowest < VALUE_CHARS or not left[0].pitch)
 
 
 def _stacked(lines: list[Line], rules: Rules) -> list[list[Line]] | None:
